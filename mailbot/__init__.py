@@ -1,0 +1,1 @@
+"""A film recommender that you talk to by email."""
