@@ -1,0 +1,1 @@
+"""Public data sets and the organiser's own files: the bundled starter data, downloads and imports."""
