@@ -1,0 +1,92 @@
+"""What the SQL needs from a database. Each thread has its own connection.
+
+Failure policy: a fault that may pass (a lock, a full disk, a lost connection) is raised as StoreUnavailable, with the
+transaction rolled back, so that the caller can try again.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Self
+
+from mailbot.domain import MailbotError
+
+Row = tuple[Any, ...]
+
+
+class StoreUnavailable(MailbotError):
+    """The database cannot be used just now."""
+
+
+class Conflict(Exception):
+    """Someone else changed what this transaction was based on. Read again and redo the work."""
+
+
+class Database(ABC):
+    """Statements use `?` for parameters. Pass booleans as integers."""
+
+    name: str  # for messages: never holds a password
+    serial: str  # the column type of an id that counts up and is not reused
+    blob: str
+    skip_locked: str  # ends a SELECT whose rows no other worker may take
+
+    @abstractmethod
+    def rows(self, sql: str, *parameters: Any) -> list[Row]: ...
+
+    @abstractmethod
+    def stream(self, sql: str, *parameters: Any) -> Iterator[Row]:
+        """Rows too many or too large to hold at once. Call it inside `snapshot`."""
+
+    @abstractmethod
+    def run(self, sql: str, *parameters: Any) -> int:
+        """Change rows, inside a transaction, and return how many."""
+
+    @abstractmethod
+    def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
+
+    @abstractmethod
+    def load(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        """Bulk-load an empty table, inside a transaction."""
+
+    @abstractmethod
+    def columns(self, table: str) -> list[str]:
+        """A table's column names, or none if there is no such table."""
+
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[None]:
+        """Commit durably, or change nothing. A nested one is a savepoint."""
+
+    @abstractmethod
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Read one consistent state, without holding up writers."""
+
+    @abstractmethod
+    def lock_schema(self) -> None:
+        """Keep other processes from migrating until this transaction ends."""
+
+    @abstractmethod
+    def sole_server(self) -> AbstractContextManager[bool]:
+        """Hold this while serving. True means that no other server can be running, so every claim is stale."""
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """Remove what deleted rows have left in the database's files, as far as we can."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *parameters)
+        return rows[0][0] if rows else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def slots(values: Sequence[Any]) -> str:
+    """One placeholder for each value."""
+    return ", ".join("?" * len(values))

@@ -1,0 +1,56 @@
+"""What happened to each person's mail. The caps on replies are counted from it too."""
+
+import time
+from enum import StrEnum
+from typing import NamedTuple
+
+from mailbot.store.database import Database, slots
+
+
+class Event(StrEnum):
+    ANSWERED = "answered"
+    UNPROVEN = "answered unproven"
+    EMPTY = "answered empty"  # a proven mail that held nothing that we could use
+    ASKED = "asked"  # we wrote on another member's behalf
+    DIGEST = "digest"
+    SILENCED = "silenced"
+    DELAYED = "delayed"
+    PARKED = "parked"
+    SENT = "sent"
+
+
+class Record(NamedTuple):
+    at: float
+    address: str
+    event: str
+    detail: str
+    thread: str
+
+
+def add(db: Database, address: str, event: Event, detail: str = "", thread: str = "") -> None:
+    db.run("INSERT INTO log VALUES (?, ?, ?, ?, ?)", time.time(), address, event.value, one_line(detail), thread)
+
+
+def one_line(text: str) -> str:
+    """Text that is safe to store and to print: a sender's words must not forge a line or drive a terminal."""
+    return text[:300] if text.isprintable() else "".join(c if c.isprintable() else " " for c in text[:300])
+
+
+def of_address(db: Database, address: str, since: float = 0) -> list[Record]:
+    return list(map(Record._make, db.rows("SELECT * FROM log WHERE address = ? AND at > ? ORDER BY at", address, since)))
+
+
+def latest(db: Database, count: int) -> list[Record]:
+    return list(map(Record._make, reversed(db.rows("SELECT * FROM log ORDER BY at DESC LIMIT ?", count))))
+
+
+def times(db: Database, event: Event, since: float) -> tuple[int, float | None]:
+    """How often something has happened to anybody, and when it first did."""
+    count, first = db.rows("SELECT COUNT(*), MIN(at) FROM log WHERE event = ? AND at > ?", event.value, since)[0]
+    return count, first
+
+
+def totals(db: Database, since: float) -> dict[str, int]:
+    events = [event.value for event in Event]
+    sql = f"SELECT event, COUNT(*) FROM log WHERE event IN ({slots(events)}) AND at > ? GROUP BY event"
+    return dict.fromkeys(events, 0) | dict(db.rows(sql, *events, since))

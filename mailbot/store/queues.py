@@ -1,0 +1,144 @@
+"""The inbox and the outbox. A mail's row and bytes are deleted as soon as it is finished.
+
+A claim runs out by itself, so a dead worker's mail is taken over. A worker whose claim was taken over cannot finish.
+"""
+
+import secrets
+import time
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+import msgspec
+
+from mailbot.domain import Door
+from mailbot.store import log
+from mailbot.store.database import Database, slots
+
+
+class Arrival(msgspec.Struct, frozen=True):
+    door: Door
+    envelope_sender: str | None = None  # "" for the null sender; None where the door has no envelope
+
+
+class Departure(msgspec.Struct, frozen=True):
+    message_id: str
+    arrived_at: float | None = None  # of the mail that this answers
+
+
+Details = TypeVar("Details", Arrival, Departure)
+
+
+@dataclass(frozen=True, slots=True)
+class Queued(Generic[Details]):
+    id: int
+    address: str
+    details: Details
+    queued_at: float
+    attempts: int  # this one included
+    claim: str | None
+    error: str
+
+
+class Depth(NamedTuple):
+    waiting: int
+    parked: int
+    oldest: float | None  # when the oldest waiting mail was queued
+
+
+class Queue(Generic[Details]):
+    _COLUMNS = "id, address, details, queued_at, attempts, claim, error"
+
+    def __init__(self, table: str, details: type[Details]) -> None:
+        self.table = table
+        self._decoder: msgspec.json.Decoder[Details] = msgspec.json.Decoder(details)
+
+    def add(self, db: Database, address: str, details: Details, raw: bytes) -> None:
+        now = time.time()
+        sql = f"INSERT INTO {self.table} (address, details, queued_at, due_at) VALUES (?, ?, ?, 0) RETURNING id"
+        mail_id = db.value(sql, address, msgspec.json.encode(details).decode(), now)
+        db.run(f"INSERT INTO {self.table}_bytes VALUES (?, ?)", mail_id, raw)
+
+    def claim(self, db: Database, limit: int, seconds: float) -> list[Queued[Details]]:
+        """Take the oldest mail that is due, at most one for each address, and count an attempt on each.
+
+        A mail whose last attempt never ended comes alone: if it kills workers, it must not take others with it.
+        """
+        now = time.time()
+        due = db.rows(f"SELECT id, claim FROM {self._due} ORDER BY id LIMIT ? {db.skip_locked}", now, limit)
+        ids = [mail_id for mail_id, claim in due if claim is not None][:1] or [mail_id for mail_id, _ in due]
+        if not ids:
+            return []
+        claimed = db.rows(
+            f"UPDATE {self.table} SET claim = ?, due_at = ?, attempts = attempts + 1 WHERE id IN ({slots(ids)}) "
+            f"RETURNING {self._COLUMNS}",
+            *(secrets.token_hex(8), now + seconds, *ids),
+        )
+        return [self._queued(*row) for row in sorted(claimed)]
+
+    def has_due(self, db: Database) -> bool:
+        """A read, so that an idle server does not take the write lock."""
+        return bool(db.rows(f"SELECT 1 FROM {self._due} LIMIT 1", time.time()))
+
+    @property
+    def _due(self) -> str:
+        return (
+            f"{self.table} AS mail WHERE parked = 0 AND due_at <= ? AND NOT EXISTS (SELECT 1 FROM {self.table} "
+            "AS earlier WHERE earlier.address = mail.address AND earlier.id < mail.id AND earlier.parked = 0)"
+        )
+
+    def raw(self, db: Database, mail: Queued[Details]) -> bytes | None:
+        """None if the mail has gone, as when its owner was erased."""
+        raw: bytes | None = db.value(f"SELECT raw FROM {self.table}_bytes WHERE id = ?", mail.id)
+        return raw
+
+    def finish(self, db: Database, mail: Queued[Details]) -> bool:
+        """Delete a claimed mail. False means that the claim was lost."""
+        return bool(db.run(f"DELETE FROM {self.table} WHERE id = ? AND claim = ?", mail.id, mail.claim))
+
+    def delay(self, db: Database, mail: Queued[Details], seconds: float, error: str, *, counts: bool) -> None:
+        """Give a claimed mail back. `counts` is False when the mail was not at fault."""
+        db.run(
+            f"UPDATE {self.table} SET claim = NULL, due_at = ?, attempts = attempts - ?, error = ? "
+            "WHERE id = ? AND claim = ?",
+            *(time.time() + seconds, int(not counts), log.one_line(error), mail.id, mail.claim),
+        )
+
+    def park(self, db: Database, mail: Queued[Details], error: str) -> None:
+        """Set a claimed mail aside for the organiser, and log it."""
+        sql = f"UPDATE {self.table} SET claim = NULL, parked = 1, due_at = ?, error = ? WHERE id = ? AND claim = ?"
+        if db.run(sql, time.time(), log.one_line(error), mail.id, mail.claim):
+            log.add(db, mail.address, log.Event.PARKED, f"{self.table}: {error}")
+
+    def parked(self, db: Database) -> list[Queued[Details]]:
+        rows = db.rows(f"SELECT {self._COLUMNS} FROM {self.table} WHERE parked = 1 ORDER BY id")
+        return [self._queued(*row) for row in rows]
+
+    def waiting(self, db: Database, address: str) -> list[Queued[Details]]:
+        rows = db.rows(f"SELECT {self._COLUMNS} FROM {self.table} WHERE parked = 0 AND address = ? ORDER BY id", address)
+        return [self._queued(*row) for row in rows]
+
+    def retry(self, db: Database, mail_id: int) -> bool:
+        sql = f"UPDATE {self.table} SET parked = 0, attempts = 0, due_at = 0 WHERE id = ? AND parked = 1"
+        return bool(db.run(sql, mail_id))
+
+    def expire_claims(self, db: Database) -> None:
+        """For a server that starts and knows that it is the only one."""
+        db.run(f"UPDATE {self.table} SET due_at = 0 WHERE claim IS NOT NULL")
+
+    def depth(self, db: Database) -> Depth:
+        waiting, oldest = db.rows(f"SELECT COUNT(*), MIN(queued_at) FROM {self.table} WHERE parked = 0")[0]
+        return Depth(waiting, db.value(f"SELECT COUNT(*) FROM {self.table} WHERE parked = 1"), oldest)
+
+    def _queued(
+        self, mail_id: int, address: str, details: str, queued_at: float, attempts: int, claim: str | None, error: str
+    ) -> Queued[Details]:
+        return Queued(mail_id, address, self._decoder.decode(details), queued_at, attempts, claim, error)
+
+
+inbox = Queue("inbox", Arrival)
+outbox = Queue("outbox", Departure)
+
+
+def is_first_copy(db: Database, fingerprint: str) -> bool:
+    """Record a mail's fingerprint. False means that we have taken that mail in before."""
+    return bool(db.run("INSERT INTO fingerprints VALUES (?, ?) ON CONFLICT DO NOTHING", fingerprint, time.time()))
