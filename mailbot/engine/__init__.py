@@ -1,0 +1,1 @@
+"""The recommender itself. It works on arrays and does no input or output."""

@@ -1,0 +1,133 @@
+"""The classic predictor: user-based k nearest neighbours (Resnick et al. 1994; Herlocker et al. 1999).
+
+    prediction(u, i) = mean(u) + sum of sim(u, v) * (rating(v, i) - mean(v)) / sum of |sim(u, v)|
+
+The sums run over the k viewers v who have rated i and are most similar to u. Nothing is learned: every answer comes
+from the panel as it is now.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Self
+
+import msgspec
+import numpy as np
+
+from mailbot.domain import Film
+from mailbot.engine.base import Arrays, Community, Explanation, Floats, Ints, Model, Query, Taste
+from mailbot.engine.crowd import overall_mean
+from mailbot.engine.numerics import on_scale
+from mailbot.engine.panel import SIGNIFICANT_OVERLAP, Neighbours, significance
+
+
+class Variant(msgspec.Struct, frozen=True, kw_only=True):
+    """The parameters of `UserKnn.fit`."""
+
+    # Both cosines take a blank as zero. The adjusted one first subtracts each viewer's mean.
+    similarity: Literal["pearson", "cosine", "adjusted-cosine"] = "pearson"
+    significance: int = SIGNIFICANT_OVERLAP  # scale similarities down below this many common films; 0 for never
+    z_scores: bool = False
+    k: int | None = 50  # None: everyone who passes the threshold
+    threshold: float = 0.0  # a neighbour's similarity must be further from zero than this
+    weighted: bool = True
+    mean_centred: bool = True
+    positive_only: bool = True
+    clip: bool = True
+    # Ranking adds this much weight at the person's own mean, or films with one admirer would fill the list.
+    caution: float = 1.0
+
+
+@dataclass(frozen=True)
+class UserKnn(Model):
+    name = "user-knn"
+
+    variant: Variant
+    mean: float
+    size: int  # of the catalogue
+
+    @classmethod
+    def fit(cls, community: Community, **variant: object) -> Self:
+        chosen = msgspec.convert(msgspec.to_builtins(Variant(**variant)), Variant)  # type: ignore[arg-type]
+        return cls(chosen, overall_mean(community.ratings), len(community.films))
+
+    def consult(self, query: Query, neighbours: Neighbours) -> "KnnTaste":
+        return KnnTaste(self, query, neighbours)
+
+    def with_films(self, films: Sequence[Film]) -> Self:
+        return replace(self, size=len(films))
+
+    def arrays(self) -> Arrays:
+        variant = np.frombuffer(msgspec.json.encode(self.variant), np.uint8)
+        return {"variant": variant, "mean": np.array(self.mean), "size": np.array(self.size)}
+
+    @classmethod
+    def restore(cls, arrays: Arrays) -> Self:
+        variant = msgspec.json.decode(arrays["variant"].tobytes(), type=Variant)
+        return cls(variant, float(arrays["mean"]), int(arrays["size"]))
+
+
+class KnnTaste(Taste):
+    model: UserKnn
+
+    @cached_property
+    def similarities(self) -> Floats:
+        """By the panel's seats."""
+        variant, panel = self.model.variant, self.neighbours.panel
+        overlap = panel.overlap(self.query)
+        own = self.query.ratings.astype(np.float64)
+        if variant.similarity == "pearson":
+            similarities = overlap.pearson()
+        else:
+            centred = variant.similarity == "adjusted-cosine"
+            mine, theirs = self._mean * centred, panel.means * centred
+            product = overlap.xy - mine * overlap.y - theirs * overlap.x + overlap.n * mine * theirs
+            squares = ((own - mine) ** 2).sum() * panel.counts * (panel.spreads**2 + (panel.means - theirs) ** 2)
+            similarities = product * (squares > 1e-9) / np.sqrt(np.maximum(squares, 1e-9))
+        return similarities * significance(overlap.n, variant.significance) if variant.significance else similarities
+
+    @cached_property
+    def _mean(self) -> float:
+        return float(self.query.ratings.mean(dtype=np.float64)) if len(self.query.films) else self.model.mean
+
+    def _votes(self, films: Ints) -> tuple[Floats, Floats]:
+        """For each film, its neighbours' weighted sum of departures from the person's mean, and their total weight."""
+        variant, panel, similarities = self.model.variant, self.neighbours.panel, self.similarities
+        closeness = similarities if variant.positive_only else np.abs(similarities)
+        entries = panel.entries(films)
+        kept = np.flatnonzero((closeness > variant.threshold + 1e-12)[entries.seats])
+        if variant.k is not None:
+            ranks = np.argsort(-closeness, kind="stable").argsort()
+            kept = kept[np.argsort(entries.positions[kept] * len(ranks) + ranks[entries.seats[kept]])]
+            positions = entries.positions[kept]
+            kept = kept[np.arange(len(kept)) - positions.searchsorted(positions) < variant.k]
+        seats, positions, ratings = (column[kept] for column in entries)
+        weights = similarities[seats] if variant.weighted else np.sign(similarities[seats])
+        departures = ratings - (panel.means[seats] if variant.mean_centred or variant.z_scores else self._mean)
+        if variant.z_scores and len(kept):
+            departures *= self.query.ratings.std() / np.maximum(panel.spreads[seats], 1e-3)
+        votes = np.bincount(positions, weights * departures, len(films))
+        return votes, np.bincount(positions, np.abs(weights), len(films))
+
+    def _departures(self, films: Ints) -> Floats:
+        votes, weights = self._votes(films)
+        return votes / np.maximum(weights, 1e-12)
+
+    def predict(self, films: Ints) -> Floats:
+        predictions = self._mean + self._departures(films)
+        return on_scale(predictions) if self.model.variant.clip else predictions
+
+    def appeal(self) -> Floats:
+        films = np.arange(self.model.size)
+        votes, weights = self._votes(films)
+        if not weights.any():
+            # With no neighbours yet, everyone's opinion counts alike.
+            panel = self.neighbours.panel
+            entries = panel.entries(films)
+            votes = np.bincount(entries.positions, (entries.ratings - self.model.mean) * panel.present[entries.seats])
+            return np.concatenate([votes, np.zeros(len(films) - len(votes))])
+        return self._mean + votes / np.maximum(weights + self.model.variant.caution, 1e-12)
+
+    def explain(self, film: int) -> Explanation:
+        own = (self.query.ratings.astype(np.float64) - self.model.mean) / max(len(self.query.films), 1)
+        return Explanation(self.model.mean, own, float(self._departures(np.array([film]))[0]))

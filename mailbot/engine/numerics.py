@@ -1,0 +1,48 @@
+"""Small array routines that several algorithms share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mailbot.domain import HIGHEST_RATING, LOWEST_RATING
+from mailbot.engine.base import Floats, Ints
+
+USUAL_RATING = 7.0  # the guess of a community with no ratings: public data sets average 7.0 to 7.4
+
+
+def on_scale(ratings: Floats) -> Floats:
+    return np.minimum(np.maximum(ratings, LOWEST_RATING), HIGHEST_RATING)
+
+
+def best(scores: Floats, count: int) -> Ints:
+    """The positions of the highest scores, highest first, leaving out -inf. A tie goes to the earlier position."""
+    if count <= 0:
+        return np.zeros(0, np.intp)
+    least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    chosen = np.flatnonzero(scores >= least if least > -np.inf else scores > least)
+    return chosen[np.argsort(-scores[chosen], kind="stable")[:count]]
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """The ranges from each start, of each length, one after another."""
+    ends = lengths.cumsum()
+    positions: Ints = (starts - ends + lengths).repeat(lengths)
+    positions += np.arange(len(positions))
+    return positions
+
+
+def padded(array: NDArray[Any], length: int, value: float = 0) -> NDArray[Any]:
+    """`array` with `value` in as many new rows as make it `length` long."""
+    return np.concatenate([array, np.full((length - len(array), *array.shape[1:]), value, array.dtype)])
+
+
+def correlation(first: Floats, second: Floats) -> float | None:
+    """Pearson's r, or None where either side does not vary."""
+    if len(first) < 2:
+        return None
+    first, second = first - first.sum() / len(first), second - second.sum() / len(second)
+    squares = float(first @ first), float(second @ second)
+    if not min(squares) > 1e-9 * len(first):
+        return None
+    return max(-1.0, min(1.0, float(first @ second / (squares[0] * squares[1]) ** 0.5)))

@@ -1,0 +1,15 @@
+"""The must-see list, for the bot and the lab alike."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mailbot.engine.base import Ints, Taste
+from mailbot.engine.numerics import best
+
+
+def must_sees(taste: Taste, count: int, allowed: NDArray[np.bool_] | None = None) -> Ints:
+    """Up to `count` of the allowed films, best first, and none that the person has rated or watched."""
+    appeal = taste.appeal()
+    scores = appeal.copy() if allowed is None else np.where(allowed, appeal, -np.inf)
+    scores[taste.query.films] = scores[taste.query.watched] = -np.inf
+    return best(scores, count)

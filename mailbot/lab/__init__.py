@@ -1,0 +1,1 @@
+"""Experiments on the bot's own algorithms: data sets, protocols, metrics and reports."""
