@@ -2,8 +2,12 @@
 
 import csv
 
-from mailbot.domain import Film
+import numpy as np
+
+from mailbot.domain import NEW_FILM, Film, MailbotError
 from mailbot.resources import bundled
+from mailbot.store import Database, bundles, datasets, films, state
+from mailbot.store.datasets import MOVIELENS, TAGS, Dataset, Rows
 
 
 def seed_films() -> list[Film]:
@@ -23,3 +27,38 @@ def seed_films() -> list[Film]:
         )
         for id, (title, year, genres, imdb, aliases, fame, source) in enumerate(rows)
     ]
+
+
+def install(db: Database, starter_data: bool) -> None:
+    """Give an empty database the catalogue and, with `starter_data`, MovieLens's viewers and tags. This commits."""
+    if films.count(db):
+        return
+    catalogue = seed_films()
+    with np.load(bundled("data/starter-ratings.npz")) as arrays:
+        rows = Rows(*(arrays[name] for name in Rows._fields)) if starter_data else Rows.empty()
+        keys = list(map(str, arrays["movielens_ids"].tolist()))
+    dataset = Dataset(MOVIELENS, "MovieLens", "bundled (2016)", len(keys), len(rows.viewers), len(rows.points))
+    staged = datasets.stage(db, rows, keys)
+    with db.transaction():
+        state.next_revision(db)
+        if films.count(db):  # another process got here first
+            bundles.discard(db, staged)
+            return
+        films.save(db, catalogue)
+        films.save_texts(db, _starter_tags() if starter_data else [], replace=True)
+        datasets.activate(db, staged, dataset, range(len(keys)))
+
+
+def install_without_movielens(db: Database) -> int:
+    """Give an empty database only the model-written films, and return how many. This commits."""
+    recent = [film._replace(id=NEW_FILM) for film in seed_films() if film.widely_seen]
+    with db.transaction():
+        state.next_revision(db)
+        if films.count(db):
+            raise MailbotError(f"{db.name} has a catalogue already: name a new database with --db")
+        return len(films.save(db, recent))
+
+
+def _starter_tags() -> list[tuple[int, str, str]]:
+    with bundled("data/starter-tags.csv").open(encoding="utf-8", newline="") as file:
+        return [(int(row["film"]), TAGS, row["tags"]) for row in csv.DictReader(file)]
