@@ -1,7 +1,7 @@
 """Plain types that every part of mailbot shares. Times are seconds since the epoch."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 LOWEST_RATING = 1.0
@@ -120,3 +120,53 @@ class Door(StrEnum):
     SMTP = "smtp"
     LMTP = "lmtp"
     IMAP = "imap"
+
+
+class Scope(IntEnum):
+    """What a token lets its bearer change. Reading needs none, since answers go only to the address itself."""
+
+    FULL = 0
+    RATE = 1  # in links, because reports get forwarded
+    STOP = 2  # in List-Unsubscribe
+
+
+class Proof(NamedTuple):
+    """How far a mail shows who sent it."""
+
+    scope: Scope | None = None  # None: unproven
+    answer: int | None = None  # the mail of ours that it replies to
+    trusted: bool = False  # the organiser trusts every sender here
+    needs_token: bool = True  # nothing else will prove this sender's next mail
+
+    def allows(self, scope: Scope) -> bool:
+        return self.scope in (Scope.FULL, scope)
+
+
+class Member(NamedTuple):
+    id: int  # 0 until stored
+    address: str
+    name: str | None = None
+    hidden: bool = False
+    weekly: bool = False
+    confirmed: bool = False  # has sent a proven mail
+    invited: bool = False  # by the organiser, or with the join phrase
+    vouched: bool = False  # a trusted sender, or cleared by the organiser: never flagged
+    flagged: str = ""  # why their ratings influence nobody until the organiser has looked
+    joined_at: float = 0.0
+    revision: int = 0
+
+    @property
+    def handle(self) -> str:
+        """What other members see."""
+        return self.name or f"viewer-{self.id}"
+
+
+class Opinion(NamedTuple):
+    """All that one member has told us about one film."""
+
+    rating: float | None = None
+    dated: float = 0.0  # when the rating was given
+    seen: bool = False
+    wanted: bool = False
+    dismissed: bool = False
+    boxed: str = ""  # every rating that they have put in a box for it, such as "8 7.5"

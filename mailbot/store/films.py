@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from mailbot.domain import NEW_FILM, Film, MailbotError
-from mailbot.store import state
+from mailbot.store import opinions, state
 from mailbot.store.database import Database, Row
 
 _COLUMNS = "id, title, year, genres, imdb, aliases, fame, widely_seen, merged_into"
@@ -62,17 +62,7 @@ def merge(db: Database, duplicate_id: int, kept_id: int) -> None:
         "UPDATE members SET revision = ? WHERE id IN (SELECT member FROM opinions WHERE film = ?)",
         *(revision, duplicate.id),
     )
-    newer = "excluded.rating IS NOT NULL AND (opinions.rating IS NULL OR excluded.dated > opinions.dated)"
-    db.run(
-        "INSERT INTO opinions SELECT member, ?, rating, dated, seen, wanted, dismissed, boxed FROM opinions "
-        "WHERE film = ? ON CONFLICT (member, film) DO UPDATE SET "
-        f"rating = CASE WHEN {newer} THEN excluded.rating ELSE opinions.rating END, "
-        f"dated = CASE WHEN {newer} THEN excluded.dated ELSE opinions.dated END, "
-        "seen = opinions.seen | excluded.seen, wanted = opinions.wanted | excluded.wanted, "
-        "dismissed = opinions.dismissed | excluded.dismissed",
-        *(kept.id, duplicate.id),
-    )
-    db.run("DELETE FROM opinions WHERE film = ?", duplicate.id)
+    opinions.absorb(db, "film", duplicate.id, kept.id)
     db.run(
         "INSERT INTO film_texts SELECT ?, field, text FROM film_texts WHERE film = ? ON CONFLICT DO NOTHING",
         *(kept.id, duplicate.id),

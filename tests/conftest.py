@@ -1,0 +1,37 @@
+import os
+
+# Before numpy loads: its threads would only fight with the test workers for the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import pytest
+
+from mailbot import store
+from tests.postgres import find_programs, throwaway_postgres
+
+
+@pytest.fixture(autouse=True)
+def _no_settings_from_outside(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("MAILBOT_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if os.name != "posix" or not find_programs():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+    with throwaway_postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request, tmp_path):
+    """The `db` setting for an empty database. A test that uses this runs on both kinds."""
+    if request.param == "sqlite":
+        return str(tmp_path / "club.db")
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def db(location):
+    with store.connect(location) as opened:
+        yield opened
