@@ -1,0 +1,34 @@
+"""Bytes to a Letter: what a mail and its attachments say."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from mailbot.domain import Letter, Problem, Syntax
+from mailbot.reading.limits import UnreadableError
+
+if TYPE_CHECKING:
+    from mailbot.reading.message import Headers
+    from mailbot.titles import TitleIndex
+
+_log = logging.getLogger(__name__)
+_WHOLE_MAIL = "your mail"
+
+
+def read(raw: bytes, headers: Headers, index: TitleIndex, grammar: Sequence[Syntax]) -> Letter:
+    """Read a mail. It never raises: whatever cannot be read becomes a Problem that names the cause."""
+    # Imported here, so that those who need only the headers or the tables do not load the title matcher.
+    from mailbot.reading.body import read_body
+    from mailbot.reading.mime import unpack
+
+    try:
+        contents = unpack(raw)
+        letter = read_body(contents.text, contents.html, "" if headers.is_reply else headers.subject, index, grammar)
+    except UnreadableError as error:
+        return Letter(problems=[Problem(_WHOLE_MAIL, str(error))])
+    except Exception:
+        _log.exception("Could not read the mail %s", headers.message_id)
+        return Letter(problems=[Problem(_WHOLE_MAIL, "it could not be read; please send it again as plain text")])
+    return letter

@@ -1,0 +1,20 @@
+"""How much one mail may hold. Each limit is far above real use; docs/exports.md lists them."""
+
+MAX_DEPTH = 20  # MIME parts inside one another
+MAX_PARTS = 200
+MAX_BODY_BYTES = 2 * 2**20  # of each of the plain and the HTML text
+MAX_UNPACKED_BYTES = 50 * 2**20  # of all attachments together
+MAX_WORKBOOK_BYTES = 20 * 2**20  # unpacked; XML is far slower to read than CSV
+MAX_ARCHIVE_FILES = 2000
+MAX_ROWS = 100_000  # of all attachments together
+MAX_CELLS = 5_000_000  # counting empty ones, which cost time too
+MAX_LINE_BYTES = 2**17
+MAX_TITLE = 300
+
+
+class UnreadableError(Exception):
+    """A mail or an attachment that is refused. The message tells the sender why, as a clause."""
+
+
+def megabytes(size: int) -> str:
+    return f"{size // 2**20}MB"  # glued, so that it cannot read back as a rating
