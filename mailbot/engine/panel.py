@@ -80,7 +80,7 @@ class Neighbours:
 
 
 class Panel:
-    """`ids`, `counts`, `means` and `spreads` (standard deviations) go by seat, and `present` is False for the vacant ones."""
+    """`ids`, `counts`, `means` and `spreads` (standard deviations) go by seat. `present` marks the occupied ones."""
 
     def __init__(self, ratings: csr_array, viewers: Ints) -> None:
         self._rows = ratings

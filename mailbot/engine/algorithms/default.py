@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from mailbot.domain import Film
 from mailbot.engine.algorithms.popular import Popular
 from mailbot.engine.base import Arrays, Community, Explanation, Floats, Ints, Model, Query, Taste

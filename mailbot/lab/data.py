@@ -1,0 +1,189 @@
+"""Ratings, films and descriptions from a user's CSV files, and results written back under the files' own ids."""
+
+import csv
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from mailbot.domain import HIGHEST_RATING, LOWEST_RATING, Film, MailbotError
+from mailbot.engine.base import Community, Floats, Ints
+from mailbot.lab.evaluation import Outcome
+from mailbot.lab.protocols import Split
+from mailbot.reading.tables import Columns, Table, TableError, read_table, to_number
+from mailbot.titles.published import published_film
+
+_MOVIE = {"movie": ("movie", "movie id", "film", "film id", "item", "item id")}
+_RATINGS = _MOVIE | {"user": ("user", "user id", "viewer", "viewer id"), "rating": ("rating", "score")}
+_FILMS = {
+    "movie": (*_MOVIE["movie"], "id"),
+    "title": ("title", "name"),
+    "genres": ("genres", "genre"),
+    "year": ("year",),
+}
+_TEXTS = {
+    "cast": ("cast", "actors"),
+    "director": ("director", "directors"),
+    "synopsis": ("synopsis", "plot", "overview", "description"),
+    "tags": ("tags", "tag"),
+    "keywords": ("keywords",),
+}
+
+
+class _Rows(NamedTuple):
+    viewers: Ints
+    films: Ints
+    ratings: Floats
+
+
+class _Ids(dict[str, int]):
+    """Numbers ids as they come. To a spreadsheet 7, 007 and 7.0 are one id, so here they are too."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self.spellings: list[str] = []
+
+    def __missing__(self, text: str) -> int:
+        whole, _, fraction = text.replace(",", ".").partition(".")
+        key = whole.lstrip("0") if whole.isdecimal() and fraction in ("", "0", "00") else text
+        number = self[text] = self._numbers.setdefault(key, len(self._numbers))
+        if number == len(self.spellings):
+            self.spellings.append(text)
+        return number
+
+    def numbers(self, texts: Iterable[str]) -> Ints:
+        return np.array([self[text] for text in texts], np.int32)
+
+
+@dataclass(frozen=True)
+class Files:
+    """A split, and how its rows and columns are known in the files that it came from."""
+
+    split: Split
+    users: Sequence[str]
+    movies: Sequence[str]
+    order: Ints  # for each line of the test file, its place in `split.test.data`
+
+    @classmethod
+    def numbered(cls, split: Split) -> "Files":
+        """For a split that came from no files, whose viewers and films go by their ids."""
+        users, movies = map(str, split.train.viewers), (str(film.id) for film in split.train.films)
+        return cls(split, list(users), list(movies), np.arange(split.test.nnz))
+
+    def write_predictions(self, path: Path, outcome: Outcome) -> None:
+        test = self.split.test.tocoo()
+        figures = np.column_stack([outcome.predictions, outcome.low, outcome.high])[self.order].tolist()
+        rows = (
+            [self.users[row], self.movies[column], *("" if np.isnan(value) else f"{value:.4f}" for value in values)]
+            for row, column, values in zip(test.row[self.order], test.col[self.order], figures, strict=True)
+        )
+        _write(path, ["user", "movie", "prediction", "low", "high"], rows)
+
+    def write_top(self, path: Path, outcome: Outcome) -> None:
+        rows = (
+            [self.users[row], str(rank), self.movies[film]]
+            for row, films in outcome.top.items()
+            for rank, film in enumerate(films, 1)
+        )
+        _write(path, ["user", "rank", "movie"], rows)
+
+
+def read_files(train: Path, test: Path | None, movies: Path | None, descriptions: Path | None = None) -> Files:
+    """A film that `movies` lacks is kept, with no title or genres. With no `test` nothing is withheld."""
+    users, columns = _Ids(), _Ids()
+    described = _read_films(movies, columns) if movies else {}
+    known = _read_ratings(train, users, columns)
+    if described and known.films.min() >= len(described):
+        raise MailbotError(f"{movies}: it lists none of the movie ids in {train}")
+    asked = _read_ratings(test, users, columns) if test else _Rows(*(column[:0] for column in known))  # type: ignore[arg-type]
+    films = [described.get(column, Film(column, "")) for column in range(len(columns.spellings))]
+    shape = len(users.spellings), len(films)
+    texts = _read_texts(descriptions, columns, len(films)) if descriptions else {}
+    community = Community(_matrix(known, shape)[0], np.arange(1, shape[0] + 1), films, texts)
+    withheld, order = _matrix(asked, shape)
+    return Files(Split(community, withheld), users.spellings, columns.spellings, order)
+
+
+def read_community(ratings: Path, movies: Path | None, descriptions: Path | None = None) -> Community:
+    return read_files(ratings, None, movies, descriptions).split.train
+
+
+def reunited(split: Split) -> Community:
+    """Train and test together. Where both rate a film, the test rating counts."""
+    train = split.train.ratings
+    return replace(split.train, ratings=csr_array(train - train.multiply(split.test.astype(bool)) + split.test))
+
+
+def _read(path: Path, columns: Columns, required: Collection[str], ids: Collection[str]) -> Table:
+    try:
+        table = read_table(path.read_bytes(), columns, required)
+    except TableError as error:
+        raise MailbotError(f"{path}: {error}") from None
+    if not table.rows:
+        raise MailbotError(f"{path}: it has no rows below its header")
+    if overlong := table.overlong():
+        line = table.lines[overlong[0]]
+        raise MailbotError(f"{path}, line {line}: more cells than headings; put quotes around a cell with a comma")
+    for name in ids:
+        if "" in (cells := table.column(name)):
+            raise MailbotError(f"{path}, line {table.lines[cells.index('')]}: the {name} is missing")
+    return table
+
+
+def _read_ratings(path: Path, users: _Ids, columns: _Ids) -> _Rows:
+    table = _read(path, _RATINGS, ("user", "movie", "rating"), ("user", "movie", "rating"))
+    cells = table.column("rating")
+    values = {cell: to_number(cell) for cell in dict.fromkeys(cells)}
+    for cell, value in values.items():
+        if value is None or not LOWEST_RATING <= value <= HIGHEST_RATING:
+            hint = "; double the ratings if they are stars" if value == 0.5 else ""
+            line = table.lines[cells.index(cell)]
+            raise MailbotError(f"{path}, line {line}: {cell[:40]!r} is not a rating from 1 to 10{hint}")
+    ratings = np.array([values[cell] for cell in cells], np.float32)
+    return _Rows(users.numbers(table.column("user")), columns.numbers(table.column("movie")), ratings)
+
+
+def _read_films(path: Path, columns: _Ids) -> dict[int, Film]:
+    table = _read(path, _FILMS, ("movie", "title"), ("movie",))
+    films = {}
+    for movie, title, genres, year in zip(*map(table.column, _FILMS), strict=True):
+        film = published_film(columns[movie], title, genres)
+        films[film.id] = film._replace(year=int(number)) if (number := to_number(year)) else film
+    return films
+
+
+def _read_texts(path: Path, columns: _Ids, width: int) -> dict[str, dict[int, str]]:
+    table = _read(path, _MOVIE | _TEXTS, ("movie",), ("movie",))
+    if len(table.columns) == 1:
+        raise MailbotError(f"{path}: no column is headed {', '.join(_TEXTS)}")
+    films = columns.numbers(table.column("movie")).tolist()
+    texts: dict[str, dict[int, str]] = {}
+    for name in _TEXTS:
+        for film, text in zip(films, table.column(name), strict=True):
+            if text and film < width:
+                field = texts.setdefault(name, {})
+                field[film] = f"{field[film]}|{text}" if film in field else text
+    return texts
+
+
+def _matrix(rows: _Rows, shape: tuple[int, int]) -> tuple[csr_array, Ints]:
+    """The ratings, of which a later one replaces an earlier one, and where each of `rows` went."""
+    cells = rows.viewers.astype(np.int64) * shape[1] + rows.films
+    _, from_end, places = np.unique(cells[::-1], return_index=True, return_inverse=True)
+    last = len(cells) - 1 - from_end
+    return csr_array((rows.ratings[last], (rows.viewers[last], rows.films[last])), shape), places[::-1]
+
+
+def _write(path: Path, header: list[str], rows: Iterable[list[str]]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(header)
+        # A spreadsheet would run an id that starts like a formula.
+        writer.writerows([_as_text(cell) for cell in row] for row in rows)
+
+
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) and to_number(cell) is None else cell

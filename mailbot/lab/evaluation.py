@@ -1,0 +1,92 @@
+"""Run an algorithm over a split, consulting it for each test viewer just as the bot does for a mail."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mailbot.engine.base import Community, Floats, Ints, Model, Query, Taste, no_ids
+from mailbot.engine.numerics import correlation
+from mailbot.engine.panel import Panel, sample
+from mailbot.engine.ranking import must_sees
+from mailbot.lab import metrics
+from mailbot.lab.protocols import Split
+from mailbot.settings import Settings
+
+SAMPLE_SIZE = Settings().sample_size
+
+
+class Scores(NamedTuple):
+    rmse: float | None
+    mae: float | None
+    correlation: float | None
+    ndcg: float | None
+    coverage: float | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The arrays are in the order of `split.test.data`, with NaN for what the algorithm does not give."""
+
+    split: Split
+    predictions: Floats
+    low: Floats
+    high: Floats
+    top: dict[int, Ints]  # each test viewer's must-sees, by row
+    fit_seconds: float
+    seconds: float  # with the fit
+
+    def scores(self) -> Scores:
+        actual = self.split.test.data.astype(np.float64)
+        return Scores(
+            metrics.rmse(self.predictions, actual),
+            metrics.mae(self.predictions, actual),
+            correlation(self.predictions, actual),
+            metrics.ndcg(self.top, self.split.test),
+            metrics.coverage(self.low, self.high, actual),
+        )
+
+
+def tested_rows(split: Split) -> Ints:
+    return np.flatnonzero(np.diff(split.test.indptr))
+
+
+def query_of(community: Community, row: int) -> Query:
+    ratings, watched = community.ratings, community.watched
+    span = slice(ratings.indptr[row], ratings.indptr[row + 1])
+    seen = no_ids() if watched is None else watched.indices[watched.indptr[row] : watched.indptr[row + 1]]
+    return Query(ratings.indices[span], ratings.data[span], seen, int(community.viewers[row]))
+
+
+def tastes(model: Model, split: Split, sample_size: int = SAMPLE_SIZE) -> Iterator[tuple[int, Taste]]:
+    """Each test viewer's row, and what the model makes of their training ratings."""
+    consulted = sample(split.train, sample_size)
+    panel = Panel(consulted.ratings, consulted.viewers)
+    for row in tested_rows(split).tolist():
+        query = query_of(split.train, row)
+        yield row, model.consult(query, panel.neighbours(query))
+
+
+def evaluate(
+    fit: Callable[[Community], Model],
+    split: Split,
+    sample_size: int = SAMPLE_SIZE,
+    advance: Callable[[], object] = lambda: None,
+) -> Outcome:
+    """`advance` is called after each test viewer."""
+    started = time.perf_counter()
+    model = fit(split.train)
+    fit_seconds = time.perf_counter() - started
+    test = split.test
+    predictions, low, high = np.full((3, test.nnz), np.nan)
+    top = {}
+    for row, taste in tastes(model, split, sample_size):
+        span = slice(test.indptr[row], test.indptr[row + 1])
+        predictions[span] = taste.predict(test.indices[span])
+        if (interval := taste.interval(test.indices[span])) is not None:
+            low[span], high[span] = interval
+        top[row] = must_sees(taste, metrics.TOP)
+        advance()
+    return Outcome(split, predictions, low, high, top, fit_seconds, time.perf_counter() - started)
