@@ -1,0 +1,35 @@
+"""Small operations on sparse matrices that the lectures' systems share."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from mailbot.engine.base import Arrays, Ints
+
+
+def sparse_arrays(name: str, matrix: csr_array) -> Arrays:
+    parts = {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr, "shape": np.array(matrix.shape)}
+    return {f"{name}_{part}": values for part, values in parts.items()}
+
+
+def sparse_from(name: str, arrays: Arrays) -> csr_array:
+    parts = tuple(arrays[f"{name}_{part}"] for part in ("data", "indices", "indptr"))
+    return csr_array(parts, tuple(arrays[f"{name}_shape"].tolist()))
+
+
+def with_rows(matrix: csr_array, rows: int) -> csr_array:
+    """The matrix with empty rows added at its end."""
+    starts = np.pad(matrix.indptr, (0, rows - matrix.shape[0]), mode="edge")
+    return csr_array((matrix.data, matrix.indices, starts), (rows, matrix.shape[1]))
+
+
+def refilled(matrix: csr_array, values: NDArray[np.generic]) -> csr_array:
+    """The matrix with other values in its stored places. Zeros are dropped."""
+    result = csr_array((values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
+    result.eliminate_zeros()
+    return result
+
+
+def rows_of(matrix: csr_array) -> Ints:
+    """The row of each stored value."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))

@@ -1,0 +1,203 @@
+"""Which members look like fake profiles, and why.
+
+A flag silences a real person if it is wrong, so each sign needs several things at once. A club looks like an attack in
+many ways: its members join together, rate the same film on the same day, and agree. What sets fakes apart is that they
+agree on an extreme rating which nobody else gives, while their other films are aimless and have nothing in common.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+from scipy.special import bdtrc, betaln
+
+from mailbot.domain import DAY, HOUR
+from mailbot.engine.base import Community, Floats, Ints
+from mailbot.engine.matrices import rows_of
+from mailbot.engine.profiles import coherence, near_duplicates
+
+Flags = NDArray[np.bool_]
+Findings = Iterator[tuple[Ints, str]]  # rows of the community, and the reason
+
+AIMLESS = 6.0  # a profile's coherence is below this
+SMALLEST_BLOC = 5
+UNLIKELY = 1e-5
+SMALLEST_BURST = 10
+NEW = 7 * DAY  # how long an account counts as new
+WEEKEND = 3 * DAY
+
+
+class RatingTimes(NamedTuple):
+    """When members gave their ratings: one in each position, in any order. A missing one dates from joining."""
+
+    viewers: Ints
+    films: Ints
+    at: Floats
+
+
+class Extreme(NamedTuple):
+    low: float
+    high: float
+    usual: float  # about this share of real ratings is in the range
+    words: str
+
+
+TOP, BOTTOM = Extreme(9.5, 10, 0.15, "10"), Extreme(1, 1.5, 0.03, "1")
+EXTREMES = (TOP, BOTTOM, Extreme(9, 10, 0.25, "9 or 10"), Extreme(1, 2, 0.05, "1 or 2"))
+
+
+@dataclass(frozen=True)
+class _Scene:
+    community: Community
+    raters: csc_array
+    clock: csc_array  # when each rating was given, or 0
+    joined: Floats  # by row; NaN for public viewers
+    doubted: Flags  # members who are not exempt
+    aimless: Flags  # those of them whose choice of films shows no taste
+
+    def column(self, film: int) -> tuple[Ints, Floats]:
+        span = slice(*self.raters.indptr[film : film + 2])
+        return self.raters.indices[span], self.raters.data[span]
+
+    def times(self, film: int, rows: Ints) -> Floats:
+        return np.asarray(np.fmax(self.clock[:, [film]].toarray()[rows, 0], self.joined[rows]))
+
+    def tally(self, among: Flags, extreme: Extreme) -> tuple[Ints, Ints]:
+        """For each film, how many of these viewers gave it the extreme, and how many rated it."""
+        ratings = self.community.ratings
+        counted = among.repeat(np.diff(ratings.indptr))
+        hits = counted & _within(ratings.data, extreme)
+        return (
+            np.bincount(ratings.indices[hits], minlength=ratings.shape[1]),
+            np.bincount(ratings.indices[counted], minlength=ratings.shape[1]),
+        )
+
+    def strangers(self, rows: Ints) -> bool:
+        """Whether much of what these viewers rated was rated by few of the others."""
+        counts = np.bincount(self.community.ratings[rows].indices)
+        apart = counts[counts - 1 < (len(rows) - 1) / 4].sum()
+        return bool(apart >= max(0.4 * counts.sum(), 3 * len(rows)))
+
+    def screening(self, film: int, rows: Ints) -> bool:
+        """Whether these are settled members, rating a film that half of the club rated that same weekend."""
+        times = self.times(film, rows)
+        middle = np.median(times)
+        if np.median(times - self.joined[rows]) < 12 * HOUR:
+            return False
+        together = np.abs(self.times(film, self.column(film)[0]) - middle) <= WEEKEND / 2
+        return bool(together.sum() >= (self.joined <= middle).sum() / 2)
+
+
+def suspects(
+    community: Community, joined: Mapping[int, float], times: RatingTimes, exempt: Collection[int]
+) -> dict[int, str]:
+    """The members to set aside, each with a clause that says why. `joined` lists every member.
+
+    `community` must hold the ratings of those who are flagged already, since they are the evidence.
+    """
+    viewers, ratings = community.viewers, community.ratings
+    joining = np.array([joined.get(viewer, np.nan) for viewer in viewers.tolist()], float)
+    doubted = ~np.isnan(joining) & ~np.isin(viewers, list(exempt)) & (np.diff(ratings.indptr) > 0)
+    if not doubted.any():
+        return {}
+    order = np.argsort(viewers)
+    rows = order[np.searchsorted(viewers, times.viewers, sorter=order) % len(viewers)]
+    known = (viewers[rows] == times.viewers) & (times.films < ratings.shape[1])
+    clock = csc_array((times.at[known], (rows[known], times.films[known])), ratings.shape)
+    scene = _Scene(community, ratings.tocsc(), clock, joining, doubted, doubted & (coherence(community) < AIMLESS))
+    reasons: dict[int, str] = {}
+    for sign in (_blocs, _sudden_shifts, _copies, _bursts, _all_extreme):
+        for found, reason in sign(scene):
+            reasons = dict.fromkeys(viewers[found[doubted[found]]].tolist(), reason) | reasons
+    return reasons
+
+
+def _within(ratings: Floats, extreme: Extreme) -> Flags:
+    return (ratings >= extreme.low) & (ratings <= extreme.high)
+
+
+def _chance(hits: int, size: int, others: Floats, extreme: Extreme) -> float:
+    """That `hits` or more of `size` people give a film the extreme, given its other ratings: a beta-binomial tail."""
+    agreeing = _within(others, extreme).sum()
+    a, b = agreeing + 4 * extreme.usual, len(others) - agreeing + 4 * (1 - extreme.usual)
+    k = np.arange(hits, size + 1)
+    return float(np.exp(betaln(k + a, size - k + b) - betaln(a, b) - betaln(k + 1, size - k + 1)).sum() / (size + 1))
+
+
+def _blocs(scene: _Scene) -> Findings:
+    """Random, average and bandwagon profiles, however slowly they arrive."""
+    for extreme in EXTREMES:
+        hits, sizes = scene.tally(scene.aimless, extreme)
+        striking = (hits >= SMALLEST_BLOC) & (bdtrc(hits - 1, sizes, extreme.usual) < UNLIKELY)
+        for film in np.flatnonzero(striking).tolist():
+            rows, ratings = scene.column(film)
+            aimless, agreeing = scene.aimless[rows], _within(ratings, extreme)
+            # A new or obscure film has too few other ratings to contradict a bloc. There, unanimity is the evidence.
+            unanimous = hits[film] >= 0.9 * sizes[film] and hits[film] >= 3 * (agreeing & ~aimless).sum()
+            contradicted = hits[film] >= sizes[film] / 2 and (
+                _chance(hits[film], sizes[film], ratings[~aimless], extreme) < UNLIKELY
+            )
+            bloc = rows[aimless & agreeing]
+            if (unanimous or contradicted) and scene.strangers(bloc) and not scene.screening(film, bloc):
+                title = scene.community.films[film].title
+                yield bloc, f"one of {len(bloc)} profiles that give {title} {extreme.words} and seem random otherwise"
+
+
+def _sudden_shifts(scene: _Scene) -> Findings:
+    """New accounts that rush to give one film an extreme, whatever else their profiles hold."""
+    for extreme in (TOP, BOTTOM):
+        hits, _ = scene.tally(scene.doubted, extreme)
+        for film in np.flatnonzero(hits >= SMALLEST_BLOC).tolist():
+            rows, ratings = scene.column(film)
+            times, agreeing = scene.times(film, rows), _within(ratings, extreme)
+            fresh = scene.doubted[rows] & (times - scene.joined[rows] < NEW)
+            rush = fresh & _busiest(times, fresh & agreeing, DAY)
+            bloc = rows[rush & agreeing]
+            if (
+                len(bloc) >= max(SMALLEST_BLOC, 0.9 * rush.sum())
+                and _chance(len(bloc), rush.sum(), ratings[~rush], extreme) < UNLIKELY
+                and not scene.screening(film, bloc)
+            ):
+                title = scene.community.films[film].title
+                yield bloc, f"one of {len(bloc)} new accounts that gave {title} {extreme.words} within a day"
+
+
+def _busiest(times: Floats, counted: Flags, length: float) -> Flags:
+    """Which times are in the span of this length that holds the most counted ones."""
+    starts = np.sort(times[counted])
+    if not len(starts):
+        return np.zeros(len(times), bool)
+    start = starts[(starts.searchsorted(starts + length, "right") - np.arange(len(starts))).argmax()]
+    return np.asarray((times >= start) & (times <= start + length))
+
+
+def _copies(scene: _Scene) -> Findings:
+    """The original keeps its voice: a public viewer, an exempt member, or whoever joined first."""
+    seniority = np.lexsort((np.nan_to_num(scene.joined), scene.doubted))
+    yield near_duplicates(scene.community.ratings, seniority), "nearly the same ratings as an earlier profile"
+
+
+def _bursts(scene: _Scene) -> Findings:
+    """Many long and aimless profiles in one hour, at a club that was there before and does not grow like that."""
+    padded = scene.aimless & (np.diff(scene.community.ratings.indptr) >= 20)
+    while padded.sum() >= SMALLEST_BURST:
+        hour = _busiest(scene.joined, padded, HOUR)
+        burst = np.flatnonzero(hour & padded)
+        if len(burst) < SMALLEST_BURST:
+            return
+        settled = (scene.joined < scene.joined[burst].min() - NEW).sum()
+        if settled >= SMALLEST_BURST and len(burst) >= 0.8 * hour.sum() and scene.strangers(burst):
+            yield burst, f"one of {len(burst)} accounts that joined within an hour with films that seem random"
+        padded &= ~hour
+
+
+def _all_extreme(scene: _Scene) -> Findings:
+    """A short list of favourites, all at 10, is not enough."""
+    ratings = scene.community.ratings
+    sizes, rows = np.diff(ratings.indptr), rows_of(ratings)
+    tops, bottoms = (np.bincount(rows[_within(ratings.data, end)], minlength=len(sizes)) for end in (TOP, BOTTOM))
+    enough = np.where(bottoms > 0, 10, 25)
+    yield np.flatnonzero((sizes >= enough) & (tops + bottoms >= 0.95 * sizes)), "nearly every rating is 1 or 10"
