@@ -1,7 +1,8 @@
 """Ratings, films and descriptions from a user's CSV files, and results written back under the files' own ids."""
 
 import csv
-from collections.abc import Collection, Iterable, Sequence
+from array import array
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,10 +11,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mailbot.domain import HIGHEST_RATING, LOWEST_RATING, Film, MailbotError
-from mailbot.engine.base import Community, Floats, Ints
+from mailbot.engine.base import Community, Floats, Ints, no_ids
 from mailbot.lab.evaluation import Outcome
 from mailbot.lab.protocols import Split
-from mailbot.reading.tables import Columns, Table, TableError, read_table, to_number
+from mailbot.reading.tables import Columns, TableError, read_table, to_number
 from mailbot.titles.published import published_film
 
 _MOVIE = {"movie": ("movie", "movie id", "film", "film id", "item", "item id")}
@@ -53,9 +54,6 @@ class _Ids(dict[str, int]):
         if number == len(self.spellings):
             self.spellings.append(text)
         return number
-
-    def numbers(self, texts: Iterable[str]) -> Ints:
-        return np.array([self[text] for text in texts], np.int32)
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,7 @@ def read_files(train: Path, test: Path | None, movies: Path | None, descriptions
     known = _read_ratings(train, users, columns)
     if described and known.films.min() >= len(described):
         raise MailbotError(f"{movies}: it lists none of the movie ids in {train}")
-    asked = _read_ratings(test, users, columns) if test else _Rows(*(column[:0] for column in known))  # type: ignore[arg-type]
+    asked = _read_ratings(test, users, columns) if test else _Rows(no_ids(), no_ids(), known.ratings[:0])
     films = [described.get(column, Film(column, "")) for column in range(len(columns.spellings))]
     shape = len(users.spellings), len(films)
     texts = _read_texts(descriptions, columns, len(films)) if descriptions else {}
@@ -117,55 +115,55 @@ def reunited(split: Split) -> Community:
     return replace(split.train, ratings=csr_array(train - train.multiply(split.test.astype(bool)) + split.test))
 
 
-def _read(path: Path, columns: Columns, required: Collection[str], ids: Collection[str]) -> Table:
+def _records(path: Path, columns: Columns, required: Collection[str]) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line number and its cells, in the order of `columns`, of which the first is an id."""
+    line = 0
     try:
-        table = read_table(path.read_bytes(), columns, required)
+        for line, cells, overlong in read_table(path.read_bytes(), columns, required).records(*columns):
+            if overlong:
+                raise TableError(f"line {line} has more cells than headings: put quotes around a cell with a comma")
+            if not cells[0]:
+                raise TableError(f"line {line} has no {next(iter(columns))}")
+            yield line, cells
+        if not line:
+            raise TableError("it has no rows below its header")
     except TableError as error:
         raise MailbotError(f"{path}: {error}") from None
-    if not table.rows:
-        raise MailbotError(f"{path}: it has no rows below its header")
-    if overlong := table.overlong():
-        line = table.lines[overlong[0]]
-        raise MailbotError(f"{path}, line {line}: more cells than headings; put quotes around a cell with a comma")
-    for name in ids:
-        if "" in (cells := table.column(name)):
-            raise MailbotError(f"{path}, line {table.lines[cells.index('')]}: the {name} is missing")
-    return table
 
 
 def _read_ratings(path: Path, users: _Ids, columns: _Ids) -> _Rows:
-    table = _read(path, _RATINGS, ("user", "movie", "rating"), ("user", "movie", "rating"))
-    cells = table.column("rating")
-    values = {cell: to_number(cell) for cell in dict.fromkeys(cells)}
-    for cell, value in values.items():
-        if value is None or not LOWEST_RATING <= value <= HIGHEST_RATING:
-            hint = "; double the ratings if they are stars" if value == 0.5 else ""
-            line = table.lines[cells.index(cell)]
-            raise MailbotError(f"{path}, line {line}: {cell[:40]!r} is not a rating from 1 to 10{hint}")
-    ratings = np.array([values[cell] for cell in cells], np.float32)
-    return _Rows(users.numbers(table.column("user")), columns.numbers(table.column("movie")), ratings)
+    viewers, films, ratings = array("i"), array("i"), array("f")
+    for line, (movie, user, cell) in _records(path, _RATINGS, _RATINGS):
+        rating = to_number(cell)
+        if not user:
+            raise MailbotError(f"{path}: line {line} has no user")
+        if rating is None or not LOWEST_RATING <= rating <= HIGHEST_RATING:
+            hint = "; double the ratings if they are stars" if rating == 0.5 else ""
+            raise MailbotError(f"{path}: on line {line}, {cell[:40]!r} is not a rating from 1 to 10{hint}")
+        viewers.append(users[user])
+        films.append(columns[movie])
+        ratings.append(rating)
+    return _Rows(np.asarray(viewers), np.asarray(films), np.asarray(ratings))
 
 
 def _read_films(path: Path, columns: _Ids) -> dict[int, Film]:
-    table = _read(path, _FILMS, ("movie", "title"), ("movie",))
     films = {}
-    for movie, title, genres, year in zip(*map(table.column, _FILMS), strict=True):
+    for _, (movie, title, genres, year) in _records(path, _FILMS, ("movie", "title")):
         film = published_film(columns[movie], title, genres)
-        films[film.id] = film._replace(year=int(number)) if (number := to_number(year)) else film
+        films[film.id] = film._replace(year=int(year)) if year.isdecimal() and len(year) == 4 else film
     return films
 
 
 def _read_texts(path: Path, columns: _Ids, width: int) -> dict[str, dict[int, str]]:
-    table = _read(path, _MOVIE | _TEXTS, ("movie",), ("movie",))
-    if len(table.columns) == 1:
-        raise MailbotError(f"{path}: no column is headed {', '.join(_TEXTS)}")
-    films = columns.numbers(table.column("movie")).tolist()
     texts: dict[str, dict[int, str]] = {}
-    for name in _TEXTS:
-        for film, text in zip(films, table.column(name), strict=True):
+    for _, (movie, *cells) in _records(path, _MOVIE | _TEXTS, _MOVIE):
+        film = columns[movie]
+        for name, text in zip(_TEXTS, cells, strict=True):
             if text and film < width:
                 field = texts.setdefault(name, {})
                 field[film] = f"{field[film]}|{text}" if film in field else text
+    if not texts:
+        raise MailbotError(f"{path}: it gives none of these for any known movie: {', '.join(_TEXTS)}")
     return texts
 
 
