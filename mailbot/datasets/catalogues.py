@@ -1,0 +1,189 @@
+"""Read a catalogue: MovieLens's, MovieTweetings's or the organiser's own."""
+
+import html
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from mailbot.datasets.files import File
+from mailbot.domain import NEW_FILM, Film
+from mailbot.reading.tables import Table, heading_key, to_number
+from mailbot.reading.text import one_line, to_text
+from mailbot.titles.published import GENRES, published_film
+
+MAX_FILMS = 300_000
+MAX_TITLE = 300  # characters
+MAX_TEXT = 2000  # characters in one field of one film
+MAX_TAGS = 30  # for one film
+
+TEXT_COLUMNS = {
+    "cast": ("cast", "actors", "starring"),
+    "director": ("director", "directors", "directed by"),
+    "writer": ("writer", "writers", "screenplay"),
+    "synopsis": ("synopsis", "plot", "overview", "description", "summary", "plot summary", "extract", "storyline"),
+    "keywords": ("keywords", "tags", "plot keywords", "themes"),
+    "country": ("country", "countries"),
+    "language": ("language", "languages", "original language"),
+}
+_COLUMNS = {
+    "viewer": (
+        *("user", "userId", "viewer", "viewer id", "member", "member id"),
+        *("user name", "person", "rater", "who", "email"),
+    ),
+    "rating": ("rating", "score", "stars", "points", "your rating", "user rating", "vote"),
+    "time": ("timestamp",),
+    "key": ("movieId", "film id", "item id", "title id"),
+    "title": ("title", "movie title", "film title", "movie name", "film name", "primary title"),
+    "year": ("year", "release year", "start year", "released", "release date"),
+    "imdb": ("imdbId", "imdb", "const", "tconst", "imdb url", "imdb link"),
+    "genres": ("genres", "genre", "categories", "category"),
+    "aliases": ("aliases", "original title", "also known as", "aka"),
+    **TEXT_COLUMNS,
+    # What these stand for depends on the other columns.
+    "film": ("movie", "film", "item"),
+    "id": ("id",),
+    "name": ("name",),
+}
+
+
+class Mention(NamedTuple):
+    """The cells by which a row names a film. Without a title column, `key` may turn out to hold titles."""
+
+    key: str = ""
+    title: str = ""
+    year: str = ""
+    imdb: str = ""
+    genres: str = ""
+    aliases: str = ""
+
+
+@dataclass
+class Catalogue:
+    """A data set's films. Each has a column, which is its place in `keys` and `films`."""
+
+    keys: list[str] = field(default_factory=list)  # its id in the data set's files, or ""
+    films: list[Film] = field(default_factory=list)  # with no title where the files give only an id
+    texts: dict[tuple[int, str], str] = field(default_factory=dict)  # by column and field
+    columns: dict[str, int] = field(default_factory=dict)  # by key
+
+    def add(self, key: str, film: Film) -> int:
+        if key:
+            self.columns.setdefault(key, len(self.keys))
+        self.keys.append(key)
+        self.films.append(film)
+        return len(self.keys) - 1
+
+
+class Listing(NamedTuple):
+    """What one file says about films, in the order in which it first names each."""
+
+    file: File
+    table: Table
+    lines: dict[Mention, int]
+    texts: dict[tuple[Mention, str], str]
+
+    @property
+    def only_keys(self) -> bool:
+        return self.table.columns.keys().isdisjoint(("title", "imdb"))
+
+    def ids(self) -> list[str]:
+        return [plain_id(mention.key) for mention in self.lines]
+
+    def is_headed(self, column: str, heading: str) -> bool:
+        return heading_key(self.table.heading(column)) == heading_key(heading)
+
+
+def open_table(file: File, data: bytes) -> Table:
+    """A table of films or, if it has the column "viewer", of ratings."""
+    table = file.table(data, _COLUMNS)
+    found = dict(table.columns)
+    film, row_id, name = (found.pop(vague, None) for vague in ("film", "id", "name"))
+    if "rating" in found and name is not None and (film is not None or "title" in found):
+        found.setdefault("viewer", name)
+    rated = "viewer" in found and "rating" in found
+    if not rated:
+        found = {column: place for column, place in found.items() if column not in ("viewer", "rating", "time")}
+    for place, meanings in ((None if rated else row_id, ["key"]), (film, ["key", "title"]), (name, ["title"])):
+        if place is not None and place not in found.values() and (free := [m for m in meanings if m not in found]):
+            found[free[0]] = place
+    if found.keys().isdisjoint(("key", "title", "imdb")):
+        raise file.error("no column is headed title, movie or imdbId; the first row should name the columns")
+    return replace(table, columns=found)
+
+
+def list_films(file: File, table: Table) -> Listing:
+    listing = Listing(file, table, {}, {})
+    fields = [name for name in TEXT_COLUMNS if name in table.columns]
+    width = len(Mention._fields)
+    for line, cells, _ in table.records(*Mention._fields, *fields):
+        mention = Mention(*cells[:width])
+        listing.lines.setdefault(mention, line)
+        check_count(file, len(listing.lines))
+        for name, text in zip(fields, cells[width:], strict=True):
+            if text.upper() not in ("", "N/A", "\\N", "NULL"):
+                listing.texts[mention, name] = one_line(text, MAX_TEXT)
+    return listing
+
+
+def check_count(file: File, films: int) -> None:
+    if films > MAX_FILMS:
+        raise file.error(f"it names more than {MAX_FILMS:,} films, which is the limit")
+
+
+def dat_table(file: File) -> Table:
+    """A movies.dat. MovieTweetings's ids are IMDb's, of seven digits or more, while ml-1m's and ml-10m's are not."""
+    rows = []
+    for line, text in enumerate(to_text(file.read()).split("\n"), 1):
+        if cells := re.fullmatch(r"(\d+)::(.*)::(.*)", text.strip()):
+            title = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), cells[2])
+            genres = [genre for genre in cells[3].split("|") if genre in (*GENRES, "Family", "Children's")]
+            rows.append((line, [cells[1], title, "|".join(genres)]))
+        elif text.strip():
+            raise file.error("this is not id::title::genres", line)
+    columns = {"key": 0, "title": 1, "genres": 2}
+    if 2 * sum(len(row[0]) >= 7 for _, row in rows) > len(rows):
+        columns["imdb"] = 0
+    return Table("", [], ["movieId", "title", "genres"], columns, iter(rows))
+
+
+def film_of(mention: Mention, file: File, line: int) -> Film:
+    if len(mention.title) > MAX_TITLE:
+        raise file.error(f"this title is longer than {MAX_TITLE} characters", line)
+    # A column headed "IMDb" may hold that site's scores, where an id would be padded or be far larger.
+    is_score = len(mention.imdb) <= 4 and 0 < (to_number(mention.imdb) or 0) <= 10
+    title, genres = one_line(mention.title, MAX_TITLE), one_line(mention.genres, MAX_TITLE)
+    film = published_film(NEW_FILM, title, genres, "" if is_score else mention.imdb)
+    if year := re.search(r"(?<!\d)(?:18|19|20)\d\d(?!\d)", re.sub(r"^([12])[,. ]\b", r"\1", mention.year)):
+        film = film._replace(year=int(year[0]))
+    elif re.search("[1-9]", mention.year):
+        raise file.error(f"{mention.year[:40]!r} is not a year of four digits", line)
+    if mention.aliases:
+        names = (*film.aliases, *map(str.strip, one_line(mention.aliases, MAX_TEXT).split("|")))
+        film = film._replace(aliases=tuple(dict.fromkeys(name for name in names if name not in ("", film.title))))
+    return film
+
+
+def plain_id(cell: str) -> str:
+    """Equal for the ways in which a spreadsheet writes one id: 1007, 001007, 1007.0 and 1,007."""
+    if number := re.fullmatch(r"(\d{1,3}(?:[,' \u00a0\u202f]\d{3})+|\d+)(?:[.,]0{1,2})?", cell):
+        return re.sub(r"\D", "", number[1]).lstrip("0") or "0"
+    return one_line(cell, MAX_TITLE).casefold()
+
+
+def read_links(file: File) -> dict[str, str]:
+    """The IMDb id of each film, by its id in the data set."""
+    table = open_table(file, file.read())
+    return {plain_id(key): imdb for _, (key, imdb), _ in table.records("key", "imdb")}
+
+
+def read_tags(file: File) -> dict[str, str]:
+    """The most used tags of each film, by its id in the data set."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for _, (key, tag), _ in file.table(file.read(), {"key": ("movieId",), "tag": ("tag",)}).records("key", "tag"):
+        if tag:
+            counts[key][tag.lower()] += 1
+    return {
+        plain_id(key): one_line("|".join(tag for tag, _ in tags.most_common(MAX_TAGS)), MAX_TEXT)
+        for key, tags in counts.items()
+    }
