@@ -1,0 +1,195 @@
+"""The catalogue, searchable by title."""
+
+from collections.abc import Iterable, Sequence
+
+from mailbot import notation
+from mailbot.domain import Film
+from mailbot.titles.keys import short_forms, spelling, title_key, words_of
+from mailbot.titles.ranking import KNOWN, NO_MATCH, WELL_KNOWN, Match, decide, question, renown
+from mailbot.titles.typos import Speller, is_surely_a_typo
+
+# How well words fit a film when they are its title, and when they are anything less.
+_TITLE, _ALIAS, _VARIANT, _SHORT_FORM = 1.0, 0.3, 0.05, 0.03
+
+_Shelf = dict[str, tuple[int, ...]]
+
+
+class TitleIndex:
+    """Finds films by title, year and IMDb id.
+
+    One thread may call `update` while others read: values are replaced whole, and nothing that is iterated shrinks.
+    """
+
+    def __init__(self, films: Sequence[Film]) -> None:
+        self._films: dict[int, Film] = {}
+        self._by_imdb: dict[str, int] = {}
+        self._by_name: _Shelf = {}
+        self._by_short_form: _Shelf = {}
+        self._speller = Speller()
+        self._known_words: _Shelf = {}
+        for film in films:
+            self.update(film)
+
+    def update(self, film: Film) -> None:
+        """Add a film, or replace the one that has its id."""
+        old = self._films.get(film.id)
+        self._films[film.id] = film
+        if old:
+            self._forget(old)
+        if film.merged_into is not None:
+            return
+        if film.imdb:
+            self._by_imdb[film.imdb] = film.id
+        for shelf, key in self._places(film):
+            ids = shelf.get(key)
+            if ids is None:
+                shelf[key] = (film.id,)
+                if shelf is not self._known_words:
+                    self._speller.add(key)
+            elif film.id not in ids:
+                shelf[key] = (*ids, film.id)
+
+    def _forget(self, old: Film) -> None:
+        """Take a replaced film from the places where its successor does not belong."""
+        film = self._films[old.id]
+        live = film.merged_into is None
+        kept = {(id(shelf), key) for shelf, key in self._places(film)} if live else set()
+        for shelf, key in self._places(old):
+            if (id(shelf), key) not in kept and key in shelf:
+                shelf[key] = tuple(other for other in shelf[key] if other != old.id)
+        if old.imdb and self._by_imdb.get(old.imdb) == old.id and not (live and film.imdb == old.imdb):
+            del self._by_imdb[old.imdb]
+
+    def _places(self, film: Film) -> list[tuple[_Shelf, str]]:
+        places = [(self._by_name, title_key(film.title))]
+        for alias in film.aliases:
+            places.append((self._by_name, title_key(alias)))
+        for form in short_forms(film.title):
+            places.append((self._by_short_form, title_key(form)))
+        if film.widely_seen or film.fame >= KNOWN:
+            places += [(self._known_words, word) for word in words_of(film.title) if len(word) > 3]
+        return places
+
+    def by_id(self, film_id: int) -> Film | None:
+        """The film with this id, or the one into which it was merged."""
+        film = self._films.get(film_id)
+        return self.by_id(film.merged_into) if film and film.merged_into is not None else film
+
+    def find(self, title: str, year: int | None = None, imdb: str | None = None, *, typos: bool = True) -> Match:
+        """The film that these name. An unknown id falls back to title and year, among films that have no id."""
+        if imdb and (film_id := self._by_imdb.get(imdb)) is not None:
+            return Match(self._films[film_id], exact=True)
+        key = title_key(title)
+        named = self._shelved(self._by_name, key, imdb)
+        shortened = self._shelved(self._by_short_form, key, imdb)
+        if named or shortened:
+            match = _among_namesakes(title, year, named, shortened)
+            if match is not NO_MATCH:
+                return match
+        if not typos or not key:
+            return NO_MATCH
+        match = self._misspelt(key, year, imdb)
+        return match if match is not NO_MATCH else self._resembling(title, year, imdb)
+
+    def has(self, title: str) -> bool:
+        """Whether any film goes by this name, in full or for short."""
+        key = title_key(title)
+        return bool(self._by_name.get(key) or self._by_short_form.get(key))
+
+    def label(self, film: Film) -> str:
+        """A name that reads back as exactly this film: "Heat (1995)"."""
+        namesakes = self._shelved(self._by_name, title_key(film.title), None)
+        rivals = [other for other in namesakes if other.id != film.id and other.year == film.year]
+        plain = film.year and not rivals and len(film.title) <= notation.LONGEST_TITLE
+        return notation.label(film.title, film.year, "" if plain or film.id < 0 else film.imdb or f"#{film.id}")
+
+    def _shelved(self, shelf: _Shelf, key: str, imdb: str | None) -> list[Film]:
+        """The films under a key, less those that cannot be meant because they have another IMDb id."""
+        ids = shelf.get(key)
+        if not ids:
+            return []
+        films = list(map(self._films.__getitem__, ids))
+        return [film for film in films if not film.imdb] if imdb else films
+
+    def _misspelt(self, key: str, year: int | None, imdb: str | None) -> Match:
+        fits: dict[Film, float] = {}
+        sure: set[Film] = set()
+        for other, edits in self._speller.near(key).items():
+            for shelf, fit in (self._by_name, _TITLE), (self._by_short_form, _SHORT_FORM):
+                for film in self._shelved(shelf, other, imdb):
+                    same_year, fame = bool(year) and film.year == year, renown(film)
+                    if year and not same_year and not (_years_apart(film, year) == 1 and fame >= KNOWN):
+                        continue
+                    if shelf is self._by_short_form and fame < KNOWN:
+                        continue
+                    if is_surely_a_typo(key, other, edits, same_year=same_year, well_known=fame >= WELL_KNOWN):
+                        sure.add(film)
+                    elif year and not same_year:
+                        continue
+                    fits[film] = max(fits.get(film, 0), fit / 20 ** (edits - 1))
+        if not fits:
+            return NO_MATCH
+        match = decide(fits)
+        return match if match.film in sure else Match(choices=match.films)
+
+    def _resembling(self, title: str, year: int | None, imdb: str | None) -> Match:
+        """A question about known films whose titles hold these words, or that are this title less its subtitle."""
+        words = [word for word in words_of(title) if len(word) > 3]
+        films: list[Film] = []
+        if words:
+            rarest = min(words, key=lambda word: len(self._known_words.get(word, ())))
+            key = title_key(title)
+            films += [
+                film
+                for film in self._shelved(self._known_words, rarest, imdb)
+                if year in (None, film.year) and key in title_key(film.title)
+            ]
+        if year:
+            for form in short_forms(title):
+                films += [film for film in self._shelved(self._by_name, title_key(form), imdb) if film.year == year]
+        return question(films) if films else NO_MATCH
+
+
+def _among_namesakes(title: str, year: int | None, named: list[Film], shortened: list[Film]) -> Match:
+    if len(named) == 1 and not shortened and year in (None, named[0].year):
+        return Match(named[0], _is_spelt(title, named[0].title))
+    if year:
+        named, shortened = _nearest_in_time(named, shortened, year)
+        if not named and not shortened:
+            return NO_MATCH
+    fits = dict.fromkeys(shortened, _SHORT_FORM) | {film: _fit(title, film) for film in named}
+    match = decide(fits)
+    film = match.film
+    if film is None:
+        return match
+    if not (year and film.year == year) and renown(film) < KNOWN and fits[film] <= (_VARIANT if year else _SHORT_FORM):
+        return question(fits)  # too little agrees, for a film that few people would mean
+    return Match(film, fits[film] == _TITLE and year in (None, film.year))
+
+
+def _nearest_in_time(named: list[Film], shortened: list[Film], year: int) -> tuple[list[Film], list[Film]]:
+    """Films of that year or else, as premieres and releases differ, of the next or last. Full titles come first."""
+    for gap in 0, 1:
+        if films := _at(named, year, gap):
+            return films, []
+        if films := _at(shortened, year, gap):
+            return [], films
+    return (named if all(film.year is None for film in named) else []), []
+
+
+def _at(films: Iterable[Film], year: int, gap: int) -> list[Film]:
+    return [film for film in films if _years_apart(film, year) == gap]
+
+
+def _years_apart(film: Film, year: int) -> int:
+    return abs((film.year or 0) - year)
+
+
+def _is_spelt(typed: str, title: str) -> bool:
+    return typed == title or spelling(typed) == spelling(title)
+
+
+def _fit(typed: str, film: Film) -> float:
+    if _is_spelt(typed, film.title):
+        return _TITLE
+    return _ALIAS if any(_is_spelt(typed, alias) for alias in film.aliases) else _VARIANT
