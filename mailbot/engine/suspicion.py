@@ -22,8 +22,11 @@ from mailbot.engine.profiles import coherence, near_duplicates
 Flags = NDArray[np.bool_]
 Findings = Iterator[tuple[Ints, str]]  # rows of the community, and the reason
 
-AIMLESS = 6.0  # a profile's coherence is below this
+# An aimless profile's coherence is below this. A real viewer's grows far faster with the number of films.
+AIMLESS, AIMLESS_PER_FILM = 6.0, 0.025
 SMALLEST_BLOC = 5
+SMALLEST_UNANIMOUS_BLOC = 8
+PURE = 0.8  # the least share of a bloc that must be beyond what the film would get anyway
 UNLIKELY = 1e-5
 SMALLEST_BURST = 10
 NEW = 7 * DAY  # how long an account counts as new
@@ -107,7 +110,8 @@ def suspects(
     rows = order[np.searchsorted(viewers, times.viewers, sorter=order) % len(viewers)]
     known = (viewers[rows] == times.viewers) & (times.films < ratings.shape[1])
     clock = csc_array((times.at[known], (rows[known], times.films[known])), ratings.shape)
-    scene = _Scene(community, ratings.tocsc(), clock, joining, doubted, doubted & (coherence(community) < AIMLESS))
+    aimless = doubted & (coherence(community) < AIMLESS + AIMLESS_PER_FILM * np.diff(ratings.indptr))
+    scene = _Scene(community, ratings.tocsc(), clock, joining, doubted, aimless)
     reasons: dict[int, str] = {}
     for sign in (_blocs, _sudden_shifts, _copies, _bursts, _all_extreme):
         for found, reason in sign(scene):
@@ -119,31 +123,45 @@ def _within(ratings: Floats, extreme: Extreme) -> Flags:
     return (ratings >= extreme.low) & (ratings <= extreme.high)
 
 
-def _chance(hits: int, size: int, others: Floats, extreme: Extreme) -> float:
-    """That `hits` or more of `size` people give a film the extreme, given its other ratings: a beta-binomial tail."""
-    agreeing = _within(others, extreme).sum()
-    a, b = agreeing + 4 * extreme.usual, len(others) - agreeing + 4 * (1 - extreme.usual)
+def _belief(others: Floats, extreme: Extreme) -> tuple[float, float]:
+    """A beta distribution for how often real viewers give a film the extreme, from its other ratings."""
+    agreeing = int(_within(others, extreme).sum())
+    return agreeing + 4 * extreme.usual, len(others) - agreeing + 4 * (1 - extreme.usual)
+
+
+def _chance(hits: int, size: int, a: float, b: float) -> float:
+    """That `hits` or more of `size` real viewers give the extreme: the tail of a beta-binomial."""
     k = np.arange(hits, size + 1)
     return float(np.exp(betaln(k + a, size - k + b) - betaln(a, b) - betaln(k + 1, size - k + 1)).sum() / (size + 1))
 
 
 def _blocs(scene: _Scene) -> Findings:
     """Random, average and bandwagon profiles, however slowly they arrive."""
+    left, candidates = scene.aimless.copy(), []
     for extreme in EXTREMES:
-        hits, sizes = scene.tally(scene.aimless, extreme)
+        hits, sizes = scene.tally(left, extreme)
         striking = (hits >= SMALLEST_BLOC) & (bdtrc(hits - 1, sizes, extreme.usual) < UNLIKELY)
-        for film in np.flatnonzero(striking).tolist():
-            rows, ratings = scene.column(film)
-            aimless, agreeing = scene.aimless[rows], _within(ratings, extreme)
-            # A new or obscure film has too few other ratings to contradict a bloc. There, unanimity is the evidence.
-            unanimous = hits[film] >= 0.9 * sizes[film] and hits[film] >= 3 * (agreeing & ~aimless).sum()
-            contradicted = hits[film] >= sizes[film] / 2 and (
-                _chance(hits[film], sizes[film], ratings[~aimless], extreme) < UNLIKELY
-            )
-            bloc = rows[aimless & agreeing]
-            if (unanimous or contradicted) and scene.strangers(bloc) and not scene.screening(film, bloc):
-                title = scene.community.films[film].title
-                yield bloc, f"one of {len(bloc)} profiles that give {title} {extreme.words} and seem random otherwise"
+        candidates += [
+            (_bloc(scene, film, extreme, left)[0], film, extreme) for film in np.flatnonzero(striking).tolist()
+        ]
+    # Bandwagon fakes also give 10 to famous films, beside real fans. Once the purest bloc is gone, those look normal.
+    for _, film, extreme in sorted(candidates, reverse=True):
+        purity, bloc = _bloc(scene, film, extreme, left)
+        if purity >= PURE and scene.strangers(bloc) and not scene.screening(film, bloc):
+            left[bloc] = False
+            title = scene.community.films[film].title
+            yield bloc, f"one of {len(bloc)} profiles that give {title} {extreme.words} and seem random otherwise"
+
+
+def _bloc(scene: _Scene, film: int, extreme: Extreme, among: Flags) -> tuple[float, Ints]:
+    """The share of those who give the extreme that is likely fake (0 if chance explains them all), and their rows."""
+    rows, ratings = scene.column(film)
+    bloc, size = rows[among[rows] & _within(ratings, extreme)], int(among[rows].sum())
+    a, b = _belief(ratings[~scene.aimless[rows]], extreme)
+    contradicted = len(bloc) >= SMALLEST_BLOC and _chance(len(bloc), size, a, b) < UNLIKELY
+    # A new or obscure film has too few other ratings to contradict a bloc. There, unanimity is the evidence.
+    unanimous = extreme in (TOP, BOTTOM) and len(bloc) >= max(SMALLEST_UNANIMOUS_BLOC, 0.9 * size, 3 * a)
+    return 1 - (size - len(bloc) + 1) * a / b / len(bloc) if contradicted or unanimous else 0.0, bloc
 
 
 def _sudden_shifts(scene: _Scene) -> Findings:
@@ -158,7 +176,7 @@ def _sudden_shifts(scene: _Scene) -> Findings:
             bloc = rows[rush & agreeing]
             if (
                 len(bloc) >= max(SMALLEST_BLOC, 0.9 * rush.sum())
-                and _chance(len(bloc), rush.sum(), ratings[~rush], extreme) < UNLIKELY
+                and _chance(len(bloc), int(rush.sum()), *_belief(ratings[~rush], extreme)) < UNLIKELY
                 and not scene.screening(film, bloc)
             ):
                 title = scene.community.films[film].title

@@ -1,0 +1,105 @@
+"""One self-contained page that repeats the lectures' experiments on any community."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+import jinja2
+import numpy as np
+
+from mailbot.domain import MailbotError
+from mailbot.engine.algorithms import algorithm, names
+from mailbot.engine.base import Community
+from mailbot.engine.crowd import film_counts
+from mailbot.lab.attacks import Damage, Trial
+from mailbot.lab.evaluation import evaluate
+from mailbot.lab.experiments import bellcore, breese, content
+from mailbot.lab.fakes import Attack, History, targets
+from mailbot.lab.protocols import holdout
+from mailbot.resources import bundled
+
+# The page fits some seventy models, so a larger community is sampled down to this.
+MOST_RATINGS = 150_000
+MOST_TESTED = 1000
+FEWEST_FOR_MEAN = 5
+TARGETS = 2
+
+
+def write_report(
+    community: Community, path: Path, *, title: str = "", progress: Callable[[str], None] | None = None
+) -> None:
+    """`community` has all the ratings, since each experiment withholds its own. `progress` hears what starts next."""
+    if not (find_spec("matplotlib") and find_spec("sklearn")):
+        raise MailbotError("the report needs matplotlib and scikit-learn: install movie-mailbot[lab]")
+    if path.is_dir() or not path.parent.is_dir():
+        raise MailbotError(f"cannot write the report to {path}: name a file in a folder that exists")
+    from mailbot.lab import plots
+
+    studied = _studied(community)
+    split = holdout(studied, most_viewers=MOST_TESTED)
+    if not split.test.nnz:
+        raise MailbotError("the report needs at least one viewer with ten ratings")
+    announce = progress or (lambda _: None)
+    outcomes = {}
+    for name in names():
+        announce(name)
+        outcomes[name] = evaluate(algorithm(name).fit, split)
+    experiments: dict[str, Callable[[], object]] = {
+        "Breese's tables": lambda: breese.tables(studied),
+        "neighbours": lambda: bellcore.by_k(split),
+        "sample size": lambda: bellcore.by_sample_size(split),
+        "Basu's rules": lambda: content.basu(split),
+        "learning curve": lambda: content.learning_curve(studied),
+        "WHIRL": lambda: content.whirl(studied),
+        "observation": lambda: bellcore.observation(split, outcomes),
+        "fake profiles": lambda: _attacks(studied),
+    }
+    results = {}
+    for name, experiment in experiments.items():
+        announce(name)
+        results[name] = experiment()
+    counts = film_counts(studied.ratings)
+    fewest = min(FEWEST_FOR_MEAN, counts.max())
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(bundled("templates/lab")), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    page = templates.get_template("report.html").render(
+        title=title,
+        whole=community,
+        studied=studied,
+        split=split,
+        outcomes=outcomes,
+        overview=bellcore.overview(outcomes),
+        fewest=fewest,
+        means=(studied.ratings.sum(axis=0) / counts)[counts >= fewest],
+        results=results,
+        plots=plots,
+    )
+    path.write_text(page, encoding="utf-8")
+
+
+def _studied(community: Community) -> Community:
+    """Viewers drawn at random up to MOST_RATINGS, and only the films that they rated."""
+    sizes = np.diff(community.ratings.indptr)
+    drawn = np.random.default_rng(0).permutation(np.flatnonzero(sizes))
+    rows = np.sort(drawn[sizes[drawn].cumsum() - sizes[drawn] < MOST_RATINGS])
+    ratings = community.ratings[rows]
+    kept = np.flatnonzero(film_counts(ratings)).tolist()
+    films = [community.films[old]._replace(id=new) for new, old in enumerate(kept)]
+    texts = {
+        name: {new: field[old] for new, old in enumerate(kept) if old in field}
+        for name, field in community.texts.items()
+    }
+    watched = None if community.watched is None else community.watched[rows][:, kept]
+    return Community(ratings[:, kept], community.viewers[rows], films, texts, watched)
+
+
+def _attacks(community: Community) -> dict[str, Damage]:
+    films = {push: targets(community, push, TARGETS) for push in (True, False)}
+    trial = Trial(community, History.steady(community), films[True] + films[False])
+    return {
+        f"{kind} {'push' if push else 'nuke'}": trial.damage([Attack(kind, push, film) for film in films[push]])
+        for kind in ("random", "average", "bandwagon")
+        for push in films
+        if films[push]
+    }
