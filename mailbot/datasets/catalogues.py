@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -165,10 +166,10 @@ def film_of(mention: Mention, file: File, line: int) -> Film:
 
 
 def plain_id(cell: str) -> str:
-    """Equal for the ways in which a spreadsheet writes one id: 1007, 001007, 1007.0 and 1,007."""
+    """Equal for the ways in which one id is written: 1007, 001007, 1007.0 and 1,007, or Ann and ann."""
     if number := re.fullmatch(r"(\d{1,3}(?:[,' \u00a0\u202f]\d{3})+|\d+)(?:[.,]0{1,2})?", cell):
         return re.sub(r"\D", "", number[1]).lstrip("0") or "0"
-    return one_line(cell, MAX_TITLE).casefold()
+    return unicodedata.normalize("NFKC", one_line(cell, MAX_TITLE)).casefold().rstrip(".")
 
 
 def read_links(file: File) -> dict[str, str]:

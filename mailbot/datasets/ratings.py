@@ -43,11 +43,12 @@ def read_numeric(file: File, progress: Progress) -> Ratings | None:
     """The ratings in a file that is a header and then only numbers and commas. None for any other file."""
     file.check_size(MAX_NUMERIC_BYTES)
     with file.open() as stream:
+        header = _DAT_HEADER if file.is_dat else stream.readline(1000)
         try:
-            table = open_table(file, _DAT_HEADER if file.is_dat else stream.readline(1000))
+            table = open_table(file, header)
         except MailbotError:
             return None
-        if table.columns.keys() - {"time"} != {"viewer", "key", "rating"}:
+        if table.columns.keys() - {"time"} != {"viewer", "key", "rating"} or b"\r" in header.rstrip():
             return None
         try:
             return _from_blocks(file, table, stream, progress)
@@ -110,8 +111,9 @@ def _from_blocks(file: File, table: Table, stream: IO[bytes], progress: Progress
 
 
 def _blocks(file: File, stream: IO[bytes], progress: Progress) -> Iterator[bytes]:
-    while block := (stream.read(BLOCK_BYTES) + stream.readline(1000)).rstrip():
-        yield block.replace(b"::", b",") if file.is_dat else block
+    while block := stream.read(BLOCK_BYTES) + stream.readline(1000):
+        if rows := block.rstrip():
+            yield rows.replace(b"::", b",") if file.is_dat else rows
         progress(f"Reading {file.name}", stream.tell(), file.size)
 
 

@@ -1,4 +1,4 @@
-"""Read and check all the files of one import. A public data set is known by its layout, because people rename files."""
+"""Read and check all the files of one import. A public data set is known by its layout, as people rename files."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -63,7 +63,9 @@ def read_source(db: Database, path: Path, options: Options, progress: Progress) 
         columns = add_films(db, catalogue, listing, ids, links)
 
         if isinstance(main, Ratings):
-            publisher = _publisher(main, movies, linked)
+            publisher = _publisher(main, movies, linked or (files.whole and path.name.startswith("ml-")))
+            if publisher and files.whole and not movies and not options.ids:
+                raise files.main.error("the data set's catalogue, movies.csv or movies.dat, is missing")
             _add_ratings(source, main, columns, options.scale or _scale(main, publisher))
             source.publisher = None if options.name else publisher
             if movies and listing.only_keys and not ids:
@@ -106,13 +108,14 @@ def _catalogue_beside(files: Files, listing: Listing, progress: Progress) -> Lis
     return movies if files.whole or covers(set(movies.ids()), listing.ids()) else None
 
 
-def _publisher(ratings: Ratings, movies: Listing | None, linked: bool) -> str | None:
+def _publisher(ratings: Ratings, movies: Listing | None, marked: bool) -> str | None:
+    """`marked` says that the files have MovieLens's links.csv, or one of its names."""
     listing = ratings.listing
     if listing.file.is_dat:
         return MOVIELENS if movies and "imdb" not in movies.table.columns else MOVIETWEETINGS
     headed = listing.is_headed("viewer", "userId") and listing.is_headed("key", "movieId")
     large = len(ratings.values) >= SMALLEST_MOVIELENS and "time" in listing.table.columns
-    return MOVIELENS if headed and (linked or (large and ratings.values.max() <= scales.STARS.high)) else None
+    return MOVIELENS if headed and (marked or (large and ratings.values.max() <= scales.STARS.high)) else None
 
 
 def _scale(ratings: Ratings, publisher: str | None) -> scales.Scale:
