@@ -31,4 +31,11 @@ def read(raw: bytes, headers: Headers, index: TitleIndex, grammar: Sequence[Synt
     except Exception:
         _log.exception("Could not read the mail %s", headers.message_id)
         return Letter(problems=[Problem(_WHOLE_MAIL, "it could not be read; please send it again as plain text")])
+    if contents.attachments:
+        from mailbot.reading.exports import read_attachments
+
+        attached = read_attachments(contents.attachments, index)
+        letter.entries[:0] = attached.entries  # what is typed outranks what is exported
+        letter.problems += attached.problems
+        letter.imports += attached.imports
     return letter

@@ -2,14 +2,15 @@
 
 MAX_DEPTH = 20  # MIME parts inside one another
 MAX_PARTS = 200
-MAX_BODY_BYTES = 2 * 2**20  # of each of the plain and the HTML text
-MAX_UNPACKED_BYTES = 50 * 2**20  # of all attachments together
-MAX_WORKBOOK_BYTES = 20 * 2**20  # unpacked; XML is far slower to read than CSV
+MAX_BODY_BYTES = 4 * 2**20  # of each of the plain and the HTML text
+MAX_UNPACKED_BYTES = 64 * 2**20  # of all attachments together
+MAX_WORKBOOK_TAGS = 1_500_000  # about four a cell; XML is far slower to read than CSV
 MAX_ARCHIVE_FILES = 2000
 MAX_ROWS = 100_000  # of all attachments together
 MAX_CELLS = 5_000_000  # counting empty ones, which cost time too
 MAX_LINE_BYTES = 2**17
 MAX_TITLE = 300
+MAX_GUESSES = 10_000  # rows whose titles are searched for typos; later ones must be spelt right
 
 
 class UnreadableError(Exception):

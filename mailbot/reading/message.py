@@ -13,6 +13,7 @@ from mailbot.reading.text import from_charset, one_line
 MAX_HEADER_BYTES = 256 * 2**10
 MAX_SUBJECT = 500
 MAX_REFERENCES = 20
+_MAX_LINE = 1000
 _MAX_FROM = 2000
 _MAX_ADDRESS = 254  # RFC 5321, 4.5.3.1.3
 
@@ -57,7 +58,7 @@ def parse_headers(raw: bytes) -> Headers:
     references = _references(fields)
     senders = fields.get("from", [])
     return Headers(
-        sender=_address(senders[0]) if len(senders) == 1 else "",
+        sender=address_in(senders[0]) if len(senders) == 1 else "",
         subject=subject,
         message_id=next(iter(_message_ids(first(fields, "message-id"))), ""),
         references=references,
@@ -69,7 +70,7 @@ def parse_headers(raw: bytes) -> Headers:
 
 def read_fields(raw: bytes, start: int = 0, end: int | None = None) -> tuple[Fields, int]:
     """The headers of a mail or a MIME part, and where its body starts: as in Postfix, at the first other line."""
-    end = min(len(raw) if end is None else end, start + MAX_HEADER_BYTES)
+    end = min(len(raw) if end is None else end, start + MAX_HEADER_BYTES + _MAX_LINE)  # far enough to see an excess
     fields: Fields = {}
     position = _skip(_PREAMBLE, raw, start, end)
     while match := _FIELD.match(raw, position, end):
@@ -123,7 +124,8 @@ def _decode_run(match: re.Match[str]) -> str:
     )
 
 
-def _address(value: str) -> str:
+def address_in(value: str) -> str:
+    """The one address in `Pat <pat@example.org>` or the like, in lower case; "" if there is no safe one."""
     if len(value) > _MAX_FROM:
         return ""
     # A name such as `Pat :-)` leaves a bracket open. Its address counts only if the header holds no other.

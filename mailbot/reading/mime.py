@@ -59,7 +59,7 @@ class _Walk:
         if self.parts > MAX_PARTS:
             raise UnreadableError(f"it has more than {MAX_PARTS} parts")
         fields, body = read_fields(self.raw, start, end)
-        if body - start >= MAX_HEADER_BYTES:
+        if body - start > MAX_HEADER_BYTES:
             raise UnreadableError(f"its headers are larger than {MAX_HEADER_BYTES // 2**10}kB")
         kind, parameters = _parse(first(fields, "content-type"))
         if kind.startswith("multipart/"):

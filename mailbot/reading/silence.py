@@ -30,7 +30,7 @@ _DAEMON_NAME = re.compile(
 )
 _NO_REPLY = re.compile(
     r"(?:.*[-_.+])?(?:no[-_.]?reply|do[-_.]?not[-_.]?reply|ne[-_.]?pas[-_.]?repondre|auto[-_.]?(?:reply|responder))"
-    r"(?:[-_.+\d].*)?|bounces?(?:[-+].*)?|owner-.+|.+-(?:bounces|request|owner)(?:\+.*)?|listserv|majordomo"
+    r"(?:[-_.+\d].*)?|bounces?(?:[-+].*)?|owner-.+|.+-(?:bounces|request)(?:\+.*)?|listserv|majordomo"
 )
 
 _TAGS = r"(?:\[[^][]*\]|[\W_]){0,12}?"  # [EXTERNAL], asterisks and the like
@@ -54,7 +54,8 @@ _AUTOMATIC = (
     r"|automatická odpov\w+|automatikus válasz|răspuns automat|automatski odgovor|samodejni odgovor|otomatik yanıt"
     r"|automaatvastus|automatinis atsakymas|automātiskā atbilde|автоматический ответ|автоответ\w*"
     r"|автоматична відповідь|автоматичен отговор|αυτόματη απάντηση|תשובה אוטומטית|מענה אוטומטי|رد تلقائي"
-    r"|balasan otomatis|trả lời tự động|การตอบกลับอัตโนมัติ|自動応答|自動返信|自动回复|自动答复|自動回覆|자동 ?(?:회신|응답)"
+    r"|balasan otomatis|trả lời tự động|การตอบกลับอัตโนมัติ"
+    r"|自動応答|自動返信|自动回复|自动答复|自動回覆|자동 ?(?:회신|응답)"
 )
 _OUT_OF_OFFICE = (
     r"out[- ]of[- ](?:the[- ])?office|away from (?:the office|my (?:desk|e?-?mail))|on (?:annual|parental) leave"
@@ -67,20 +68,23 @@ _AWAY = (
     r"auto|ooo|(?:on )?(?:vacation|holiday|leave)|away|absen(?:te?|ce)|abwesen(?:d|heit)|(?:im )?urlaub|(?:en )?congés?"
     r"|ausente|(?:de )?vacaciones|assente|afwezig|férias|frånvaro|fravær|poissa|nieobecność|(?:в )?отпуске?|不在"
 )
-_NO_RATING = r"(?![\W_]*[\d★☆⭐])"
+_NO_NUMBER = r"(?![\W_]*[\d★☆⭐])"
+_NOT_JUST_A_RATING = r"(?![\W_]*+(?:\d{4}\W++)?[\d.,/]++\W*$)"
+_WORD_ENDS = r"(?:\b|(?<=[\u0e00-\uffff]))"  # Thai, Chinese and Japanese put no space after a word
+_I_AM = r"(?:i am |i.m )?(?:currently )?"
+_UNTIL = r"(?:until|till|bis|jusqu|hasta|fino)\b"
 _AUTO_REPLY = re.compile(
-    rf"{_TAGS}(?:(?:{_AUTOMATIC})\b(?![\W_]*(?:\d{{4}}\W+)?[\d.,/]+\W*$)"
-    rf"|(?:i am |i.m )?(?:currently )?(?:{_OUT_OF_OFFICE})(?:\W*$|\W+(?:re|aw|until|till|from|bis|jusqu|hasta|fino)\b)"
+    rf"{_TAGS}(?:(?:{_AUTOMATIC}){_WORD_ENDS}{_NOT_JUST_A_RATING}"
+    rf"|{_I_AM}(?:{_OUT_OF_OFFICE})(?:\W*$|\s*:{_NO_NUMBER}|\W+(?:(?:re|aw|from)\b|{_UNTIL}))"
     rf"|(?:{_AWAY})\W+(?:re|aw|sv) ?:)"
     rf"|.*(?:[(\[](?:{_AUTOMATIC}|{_OUT_OF_OFFICE})[)\]]| - (?:{_AUTOMATIC}))$"
-    rf"|(?!re ?:)(?:auto: )?[^:\d]{{1,80}} (?:is|ist|est|está) (?:{_OUT_OF_OFFICE})\b{_NO_RATING}"
+    rf"|[^:\d]{{1,80}} (?:is|ist|est|está) (?:{_OUT_OF_OFFICE})\b{_NO_NUMBER}"  # Lotus Notes
     rf"|auto: .*(?:{_OUT_OF_OFFICE})",
     re.IGNORECASE,
 )
 # In a reply, a person's subject starts with "Re:", so looser words at its start are enough.
 _AUTO_REPLY_IN_THREAD = re.compile(
-    rf"{_TAGS}(?:(?:i am |i.m )?(?:currently )?(?:{_OUT_OF_OFFICE})\b(?![\W_]*(?:\d{{4}}\W+)?[\d.,/]+\W*$)"
-    rf"|(?:{_AWAY})(?:\s*[:：]{_NO_RATING}| (?:until|till|bis|jusqu|hasta|fino)\b))",
+    rf"{_TAGS}(?:{_I_AM}(?:{_OUT_OF_OFFICE})\b{_NOT_JUST_A_RATING}|(?:{_AWAY})(?:\s*[:：]{_NO_NUMBER}| {_UNTIL}))",
     re.IGNORECASE,
 )
 

@@ -153,12 +153,15 @@ def _fit(sample: str, separator: str, ranks: Mapping[str, tuple[int, str]]) -> t
     """How well a separator fits: the wanted columns that it reveals, then the rows that it cuts to one width."""
     rows = [row for _, row in islice(filter(_is_filled, _split(sample, separator)), _HEADER_WITHIN)]
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    return len(_find_header(rows, ranks)[1]), max(widths.values(), default=0)
+    alike = max(widths.values(), default=0)
+    # A comma in a few rows of one column is part of their titles.
+    return len(_find_header(rows, ranks)[1]), alike if 2 * alike >= len(rows) else 0
 
 
 def _find_header(rows: list[list[str]], ranks: Mapping[str, tuple[int, str]]) -> tuple[int, dict[str, int]]:
-    """The first of the top rows that names the most wanted columns, and their places; -1 if none names any."""
+    """The row that names the most wanted columns, and their places; -1 if none names any."""
     best: tuple[int, dict[str, int]] = (-1, {})
+    best_fit = (1, 0)
     for place, row in enumerate(rows):
         named = [
             (*hit, column)
@@ -166,6 +169,8 @@ def _find_header(rows: list[list[str]], ranks: Mapping[str, tuple[int, str]]) ->
             if (hit := ranks.get(heading_key(cell)) or ranks.get(heading_key(_BRACKETED.sub("", cell[:100]))))
         ]
         found = {name: column for _, name, column in sorted(named, reverse=True)}
-        if len(found) > len(best[1]):
-            best = place, found
+        if len(found) == 1 and any(to_number(cell) is not None for cell in row):
+            continue  # a row of data that happens to hold such a word
+        if (fit := (len(found), sum(bool(cell.strip()) for cell in row))) > best_fit:
+            best, best_fit = (place, found), fit
     return best

@@ -34,9 +34,10 @@ def read_sheets(data: bytes) -> Iterator[tuple[str, Iterator[Line]]]:
 def _lines(sheet: Any) -> Iterator[Line]:
     try:
         sheet.reset_dimensions()  # some programs state a size of one cell
-        for number, row in enumerate(islice(sheet.iter_rows(values_only=True), _LAST_ROW), 1):
-            if row:
-                yield number, [_text(value) for value in row[:MAX_COLUMNS]]
+        for number, row in enumerate(islice(sheet.iter_rows(max_col=MAX_COLUMNS, values_only=True), _LAST_ROW), 1):
+            if row.count(None) < len(row):
+                width = max(place for place, value in enumerate(row, 1) if value is not None)
+                yield number, [_text(value) for value in row[:width]]
     except Exception as error:
         raise TableError(_DAMAGED) from error
 

@@ -1,0 +1,151 @@
+"""`mailbot parse`: a dry run of the server's own reading, on the bundled catalogue."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from mailbot.cli._options import with_settings
+from mailbot.domain import MAX_MESSAGE_BYTES, NEW_FILM, Entry, Film, Letter, Mark, Problem
+from mailbot.settings import Settings
+
+if TYPE_CHECKING:
+    from mailbot.titles import TitleIndex
+
+_MAIL_HEADERS = {"from", "received", "return-path", "subject", "message-id", "mime-version", "content-type"}
+_HEADINGS = {Mark.RATED: "Ratings", Mark.SEEN: "Seen", Mark.WANTED: "Watchlist", Mark.DISMISSED: "Dismissed"}
+
+
+class _Reading(NamedTuple):
+    silence: str | None
+    letter: Letter
+
+    def entries(self, mark: Mark) -> list[Entry]:
+        """The last word on each film, as the server would store it."""
+        return list({_identity(entry.film): entry for entry in self.letter.entries if entry.mark is mark}.values())
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path(path_type=Path, allow_dash=True))
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a file, each on a line.")
+@with_settings
+def command(settings: Settings, files: tuple[Path, ...], as_json: bool) -> None:
+    """Show how a mail (.eml) or a rating export would be read.
+
+    Nothing is stored or sent, and no database is needed. A FILE of - is the standard input.
+    """
+    from mailbot.datasets.seed import seed_films
+    from mailbot.titles import TitleIndex
+
+    index = TitleIndex(seed_films())
+    for number, path in enumerate(files):
+        with click.open_file(path, "rb") as file:
+            reading = _read(path.name, file.read(MAX_MESSAGE_BYTES + 1), index, settings.own_address)
+        if as_json:
+            click.echo(json.dumps(_as_json(reading)))
+        else:
+            lines = [""] * bool(number) + [click.style(click.format_filename(path), bold=True), *_as_text(reading)]
+            click.echo("\n".join(lines))
+
+
+def _read(name: str, data: bytes, index: TitleIndex, own_address: str) -> _Reading:
+    from mailbot.reading import read
+    from mailbot.reading.exports import read_attachments
+    from mailbot.reading.limits import megabytes
+    from mailbot.reading.message import parse_headers
+    from mailbot.reading.mime import Attachment
+    from mailbot.reading.silence import silence
+
+    headers = parse_headers(data)
+    if name.lower().endswith(".eml") or _MAIL_HEADERS & headers.fields.keys():
+        from mailbot.commands import GRAMMAR
+
+        rule = silence(headers, None, own_address)
+        return _Reading(rule, Letter() if rule else read(data, headers, index, GRAMMAR))
+    if len(data) > MAX_MESSAGE_BYTES:
+        return _Reading(None, Letter(problems=[Problem(name, f"it is larger than {megabytes(MAX_MESSAGE_BYTES)}")]))
+    return _Reading(None, read_attachments([Attachment(name, data)], index))
+
+
+def _identity(film: Film) -> object:
+    return (film.title.casefold(), film.year, film.imdb) if film.id == NEW_FILM else film.id
+
+
+def _as_json(reading: _Reading) -> dict[str, Any]:
+    def film(film: Film, rating: float | None) -> dict[str, Any]:
+        whole = rating is not None and rating == int(rating)
+        return {
+            "title": film.title,
+            "year": film.year,
+            "imdb": film.imdb,
+            "rating": int(rating or 0) if whole else rating,
+        }
+
+    def entries(mark: Mark) -> list[dict[str, Any]]:
+        return [film(entry.film, entry.rating) for entry in reading.entries(mark)]
+
+    letter = reading.letter
+    return {
+        "silence": reading.silence,
+        "ratings": entries(Mark.RATED),
+        "seen": entries(Mark.SEEN),
+        "watchlist": entries(Mark.WANTED),
+        "commands": _commands(letter) + [f"dismiss {_label(entry.film)}" for entry in reading.entries(Mark.DISMISSED)],
+        "problems": [
+            {
+                "text": problem.text,
+                "reason": problem.reason,
+                "choices": [film(choice, problem.rating) for choice in problem.choices],
+            }
+            for problem in letter.problems
+        ],
+        "skipped": sum(receipt.skipped for receipt in letter.imports),
+    }
+
+
+def _commands(letter: Letter) -> list[str]:
+    return [f"{request.name} {request.argument}".strip() for request in letter.requests]
+
+
+def _as_text(reading: _Reading) -> list[str]:
+    if reading.silence:
+        return [f"  No answer: this mail is silenced by the rule {reading.silence}."]
+    letter = reading.letter
+    sections = {heading: list(map(_entry_line, reading.entries(mark))) for mark, heading in _HEADINGS.items()}
+    sections["Commands"] = _commands(letter)
+    sections["Problems"] = list(map(_problem_line, letter.problems))
+    sections["Files"] = [
+        f"{receipt.filename} ({', '.join(filter(None, (receipt.source, receipt.scale)))}): {receipt.rows} rows = "
+        f"{receipt.matched} matched + {receipt.new} new + {receipt.skipped} skipped + {receipt.to_confirm} to confirm"
+        for receipt in letter.imports
+    ]
+    lines = []
+    for heading, items in sections.items():
+        if items:
+            # A mail's words must not reach the terminal as escape codes.
+            lines += [f"  {heading} ({len(items)})", *(f"    {_printable(item)}" for item in items)]
+    return lines or ["  No ratings and no commands."]
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _entry_line(entry: Entry) -> str:
+    rating = "" if entry.rating is None else f"{entry.rating:<4g} "
+    note = (
+        "  [new to the catalogue]" if entry.film.id == NEW_FILM else f'  [from "{entry.written}"]' * bool(entry.written)
+    )
+    return f"{rating}{_label(entry.film)}{note}"
+
+
+def _problem_line(problem: Problem) -> str:
+    choices = " or ".join(map(_label, problem.choices))
+    return f'"{problem.text}": {problem.reason}' + (f" [{choices}]" if choices else "")
+
+
+def _label(film: Film) -> str:
+    return f"{film.title} ({film.year})" if film.year else film.title

@@ -1,0 +1,136 @@
+"""Look up the rows of a mail's files, and keep what counts most about each film."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import Literal, NamedTuple
+
+from mailbot.domain import NEW_FILM, Entry, Film, Import, Letter, Mark, Problem
+from mailbot.reading.exports.rows import Kind, Listing, Row
+from mailbot.reading.exports.words import genres_of
+from mailbot.reading.finder import WHICH_FILM
+from mailbot.reading.limits import MAX_GUESSES, MAX_TITLE
+from mailbot.reading.text import one_line
+from mailbot.titles import Match, TitleIndex
+from mailbot.titles.keys import title_key
+from mailbot.titles.typed import Reference, find_typed
+
+_Count = Literal["matched", "new", "skipped", "to_confirm"]
+
+
+class _Claim(NamedTuple):
+    weight: tuple[bool, bool, float]  # a rating outranks a viewing, a current list a diary, and a later date an earlier
+    outcome: Entry | Problem
+
+
+class Matcher:
+    """One for each mail, so that ratings.csv outranks diary.csv whether or not they come in one ZIP."""
+
+    def __init__(self, index: TitleIndex) -> None:
+        self._index = index
+        self._matches: dict[tuple[str, int | None, str | None], Match] = {}
+        self._guesses = 0
+        self._claims: dict[tuple[Hashable, bool], _Claim] = {}
+        self._problems: list[Problem] = []
+        self._imports: list[Import] = []
+
+    def add(self, filename: str, listings: Sequence[Listing]) -> None:
+        counts: Counter[_Count] = Counter()
+        first_listed: dict[Hashable, Listing] = {}
+        for listing in listings:
+            self._problems += [Problem(filename, remark) for remark in listing.remarks]
+            for row in listing.rows:
+                film, count = self._take(row, listing.is_diary)
+                if film is None:
+                    counts[count] += 1
+                elif film not in first_listed:
+                    first_listed[film] = listing
+                    counts[count] += 1
+                elif first_listed[film] is listing:  # a rewatch; but a film in several files of a ZIP counts once
+                    counts["matched" if count == "new" else count] += 1
+        source = ", ".join(dict.fromkeys(listing.source for listing in listings))
+        scale = "; ".join(dict.fromkeys(listing.scale for listing in listings if listing.scale))
+        self._imports.append(
+            Import(filename, source, scale, counts["matched"], counts["new"], counts["skipped"], counts["to_confirm"])
+        )
+
+    def letter(self) -> Letter:
+        # The watchlist comes last, since a film that is also rated is on it to be seen again.
+        outcomes = [claim.outcome for _, claim in sorted(self._claims.items(), key=lambda item: item[0][1])]
+        entries = [outcome for outcome in outcomes if isinstance(outcome, Entry)]
+        unsettled = [outcome for outcome in outcomes if isinstance(outcome, Problem)]
+        return Letter(entries, problems=self._problems + unsettled, imports=self._imports)
+
+    def _take(self, row: Row, is_diary: bool) -> tuple[Hashable | None, _Count]:
+        """Record a row. Returns what identifies its film, if it names one, and how the receipt counts it."""
+        if row.fault or len(row.title) > MAX_TITLE:
+            reason = row.fault or f"its title is longer than {MAX_TITLE} characters"
+            self._problems.append(Problem(one_line(row.title, MAX_TITLE), reason))
+            return None, "skipped"
+        if row.mark is None:
+            return None, "skipped"
+        if not row.title.isprintable():
+            row = row._replace(title=one_line(row.title, MAX_TITLE))
+        match = self._find(row)
+        if row.kind is Kind.BORDERLINE and not match.film:
+            return None, "skipped"
+        film = match.film or (None if match.choices else _new_film(row))
+        identity = match.film.id if match.film else row.imdb or (title_key(row.title), row.year)
+        outcome: Entry | Problem
+        count: _Count
+        if film:
+            outcome, count = _entry(row, film, exact=match.exact or not match.film), "matched" if match.film else "new"
+        else:
+            outcome, count = _problem(row, match.choices), "to_confirm" if match.choices else "skipped"
+        claim = _Claim((row.mark is Mark.RATED, not is_diary, row.dated or 0.0), outcome)
+        key = identity, row.mark is Mark.WANTED
+        if key not in self._claims or claim.weight >= self._claims[key].weight:
+            self._claims[key] = claim
+        return identity, count
+
+    def _find(self, row: Row) -> Match:
+        key = row.title, row.year, row.imdb
+        if (match := self._matches.get(key)) is None:
+            match = self._matches[key] = self._look_up(row)
+        return match
+
+    def _look_up(self, row: Row) -> Match:
+        # A site that gives ids spells its titles right.
+        typos = not row.imdb and self._guesses < MAX_GUESSES
+        if row.year or row.imdb:
+            match = self._index.find(row.title, row.year, row.imdb, typos=typos)
+        else:
+            match = find_typed(self._index, row.title, typos=typos)
+        if not match.film and row.local_title:
+            local = self._index.find(row.local_title[:MAX_TITLE], row.year, row.imdb, typos=False)
+            match = local if local.film else match
+        self._guesses += typos and not match.exact
+        return match
+
+
+def _new_film(row: Row) -> Film | None:
+    """The film to add, if the row says enough to tell it from any other."""
+    title = " ".join(row.title.split())
+    film = Reference(title, row.year, row.imdb).new_film()
+    if not film and title and row.imdb:
+        film = Film(NEW_FILM, title, imdb=row.imdb)
+    aliases = (one_line(row.local_title, MAX_TITLE),) if row.local_title else ()
+    return film._replace(genres=genres_of(row.genres[:MAX_TITLE]), aliases=aliases) if film else None
+
+
+def _entry(row: Row, film: Film, exact: bool) -> Entry:
+    assert row.mark
+    directors = one_line(row.directors, MAX_TITLE) if row.directors else ""
+    written = None if exact else _as_written(row)
+    return Entry(film, row.mark, row.rating, row.dated, exported=True, written=written, directors=directors)
+
+
+def _problem(row: Row, choices: tuple[Film, ...]) -> Problem:
+    if choices and row.mark is Mark.WANTED:  # a ticked box would say that it has been seen
+        return Problem(_as_written(row), f"{WHICH_FILM}, so it is not on your watchlist")
+    if choices:
+        return Problem(_as_written(row), WHICH_FILM, choices, row.rating)
+    return Problem(_as_written(row), "the catalogue lacks it, and it can be added only with its title and year")
+
+
+def _as_written(row: Row) -> str:
+    return f"{row.title or row.imdb} ({row.year})" if row.year else row.title or row.imdb or ""
