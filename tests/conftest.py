@@ -6,7 +6,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 
 from mailbot import store
+from mailbot.store import copying
 from tests.postgres import find_programs, throwaway_postgres
+
+pytest_plugins = ["mailbot.harness.fixtures"]
 
 
 @pytest.fixture(autouse=True)
@@ -35,3 +38,19 @@ def location(request, tmp_path):
 def db(location):
     with store.connect(location) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def seeded_postgres(postgres, seeded_club):
+    url = postgres.new_database()
+    with store.connect(url) as opened:
+        copying.restore(seeded_club, opened, replace=False)
+    return url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def club(request, club_file):
+    """The `db` setting for a club with the bundled data and a fitted model, on each kind of database."""
+    if request.param == "sqlite":
+        return str(club_file)
+    return request.getfixturevalue("postgres").new_database(like=request.getfixturevalue("seeded_postgres"))

@@ -41,12 +41,12 @@ class PostgresServer:
         self.stop()
         self.start()
 
-    def new_database(self):
+    def new_database(self, like=None):
         import psycopg
 
         name = f"club_{uuid.uuid4().hex}"
         with psycopg.connect(self.url, autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2] if like else 'template1'}")
         return self.url.removesuffix("postgres") + name
 
     def _run(self, program, *arguments):

@@ -37,7 +37,9 @@ def one_line(text: str) -> str:
 
 
 def of_address(db: Database, address: str, since: float = 0) -> list[Record]:
-    return list(map(Record._make, db.rows("SELECT * FROM log WHERE address = ? AND at > ? ORDER BY at", address, since)))
+    return list(
+        map(Record._make, db.rows("SELECT * FROM log WHERE address = ? AND at > ? ORDER BY at", address, since))
+    )
 
 
 def latest(db: Database, count: int) -> list[Record]:

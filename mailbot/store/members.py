@@ -62,7 +62,9 @@ def save(db: Database, member: Member) -> Member:
         sql = f"UPDATE members SET ({_COLUMNS}, name_key) = ({slots(row)}) WHERE id = ? AND revision = ?"
         changed = db.run(sql, *row, member.id, member.revision)
     else:
-        changed = db.run(f"INSERT INTO members ({_COLUMNS}, name_key) VALUES ({slots(row)}) ON CONFLICT DO NOTHING", *row)
+        changed = db.run(
+            f"INSERT INTO members ({_COLUMNS}, name_key) VALUES ({slots(row)}) ON CONFLICT DO NOTHING", *row
+        )
     if not changed:
         raise Conflict
     return saved

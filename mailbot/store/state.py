@@ -15,7 +15,7 @@ def put(db: Database, name: str, value: str) -> None:
 
 
 def numbers(db: Database, *names: str) -> list[int]:
-    found = dict(db.rows(f"SELECT name, value FROM state WHERE name IN ({slots(names)})", *names))
+    found: dict[str, str] = dict(db.rows(f"SELECT name, value FROM state WHERE name IN ({slots(names)})", *names))
     return [int(found.get(name, 0)) for name in names]
 
 

@@ -16,6 +16,8 @@ def prove(headers: Headers, door: Door, settings: Settings, signer: Signer) -> P
         and is_aligned_pass(headers, settings.authserv_id)
     )
     token = _thread_token(headers, signer) or subject_token(headers, signer)
+    if token and token.scope == Scope.STOP:
+        return Proof(Scope.STOP, None, trusted)
     scope = Scope.FULL if trusted or authenticated else token.scope if token else None
     return Proof(scope, token.answer if token else None, trusted, needs_token=not (trusted or authenticated))
 

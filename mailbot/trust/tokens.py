@@ -23,6 +23,7 @@ class Token(NamedTuple):
     scope: Scope
     answer: int  # names the mail of ours that carried it
     days_left: int
+    text: str
 
 
 def new_answer() -> int:
@@ -47,7 +48,7 @@ class Signer:
         days_left = issued + LIFETIME_DAYS - _today()
         if days_left < 0 or not hmac.compare_digest(text, self._sign(address, scope, issued, answer)):
             return None
-        return Token(Scope(scope), answer, days_left)
+        return Token(Scope(scope), answer, days_left, text)
 
     def _sign(self, address: str, scope: int, day: int, answer: int) -> str:
         payload = ((scope * 256 + day % 256) * 2**_ANSWER_BITS + answer).to_bytes(5)

@@ -1,0 +1,62 @@
+"""The stored ratings, members' and public, as the engine takes them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
+
+from mailbot.engine.base import Community, Ints
+from mailbot.store import Database, datasets, films, members, opinions
+
+_MOST_DATASETS = 1024
+
+
+def gather(db: Database) -> Community:
+    """Everyone whose ratings may influence others."""
+    with db.snapshot():
+        flagged = [member.id for member in members.changed_since(db, 0) if member.flagged]
+        return without(gather_with_flagged(db, opinions.viewings_since(db, 0))[0], flagged)
+
+
+def gather_with_flagged(db: Database, viewings: NDArray[np.void]) -> tuple[Community, list[str]]:
+    """Also the labels of the public data sets. Call it inside the snapshot that `viewings` came from."""
+    catalogue = films.catalogue(db)
+    public = datasets.load(db)
+    member_ids = np.unique(viewings["member"]).astype(np.int64)
+    rated = viewings["rating"] > 0
+    own = member_matrix(viewings[rated], member_ids, len(catalogue))
+    ratings = vstack([*(part.ratings for part in public), own], format="csr")
+    viewers = np.concatenate([*(-1 - (part.viewers * _MOST_DATASETS + n) for n, part in enumerate(public)), member_ids])
+
+    seen = viewings[~rated]
+    rows = len(viewers) - len(member_ids) + member_ids.searchsorted(seen["member"])
+    watched = csr_array((np.ones(len(seen), np.float32), (rows, seen["film"])), ratings.shape) if len(seen) else None
+    community = Community(ratings, viewers, catalogue, films.texts(db), watched, member_ids)
+    return community, [part.label for part in public]
+
+
+def member_matrix(viewings: NDArray[np.void], member_ids: Ints, width: int) -> csr_array:
+    """One row for each of the sorted `member_ids`."""
+    starts = np.append(viewings["member"].searchsorted(member_ids), len(viewings)).astype(np.int32)
+    return csr_array((viewings["rating"].copy(), viewings["film"].copy(), starts), (len(member_ids), width))
+
+
+def without(community: Community, viewers: Collection[int]) -> Community:
+    if not viewers:
+        return community
+    rows = np.flatnonzero(~np.isin(community.viewers, list(viewers)))
+    return replace(
+        community,
+        ratings=community.ratings[rows],
+        viewers=community.viewers[rows],
+        watched=None if community.watched is None else community.watched[rows],
+        members=np.setdiff1d(community.members, list(viewers)),
+    )
+
+
+def public_viewer(viewer: int, labels: Sequence[str]) -> tuple[str, int]:
+    """The data set that a negative id belongs to, and the viewer's number there."""
+    number, dataset = divmod(-1 - viewer, _MOST_DATASETS)
+    return labels[dataset], number

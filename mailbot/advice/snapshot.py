@@ -1,0 +1,101 @@
+"""Fit the models and store them as one bundle, which every server then swaps in whole.
+
+Run as a program, it refits for the settings that come as JSON on standard input. A server refits that way, so that
+the fit holds neither its memory nor its interpreter lock.
+"""
+
+import sys
+import time
+from collections import defaultdict
+from dataclasses import replace
+from typing import TypeVar, cast
+
+import msgspec
+import numpy as np
+
+from mailbot import store
+from mailbot.advice.community import gather_with_flagged, without
+from mailbot.domain import MailbotError
+from mailbot.engine.algorithms import algorithm
+from mailbot.engine.base import Arrays, Model, no_ids
+from mailbot.engine.matrices import sparse_arrays, sparse_from
+from mailbot.engine.panel import sample
+from mailbot.engine.suspicion import RatingTimes, suspects
+from mailbot.settings import Settings
+from mailbot.store import Database, members, models, opinions, state
+
+# What the commands need beside the predictor. They learn from the sample, which keeps them quick at any size.
+COMPANIONS = ("bayes-cluster", "rules", "libra", "whirl", "random-walk")
+
+AnyModel = TypeVar("AnyModel", bound=Model)
+
+
+class Snapshot:
+    """One stored fit. A model is restored when it is first needed."""
+
+    def __init__(self, db: Database) -> None:
+        self.notes, arrays = models.load(db)
+        self._arrays: dict[str, Arrays] = defaultdict(dict)
+        for path, array in arrays.items():
+            owner, _, name = path.partition("/")
+            self._arrays[owner][name] = array
+        self._models: dict[str, Model] = {}
+        public = self._arrays.pop("public")
+        self.public_ratings, self.public_viewers = sparse_from("ratings", public), public["viewers"]
+
+    def model(self, kind: type[AnyModel]) -> AnyModel:
+        if kind.name not in self._models:
+            self._models[kind.name] = kind.restore(self._arrays[kind.name])
+        return cast(AnyModel, self._models[kind.name])
+
+
+def ensure_fitted(db: Database, settings: Settings) -> None:
+    notes = models.notes(db)
+    if notes is None or (notes.predictor, notes.sample_size) != (
+        algorithm(settings.predictor).name,
+        settings.sample_size,
+    ):
+        refit(db, settings)
+
+
+def refit(db: Database, settings: Settings) -> None:
+    """Flag suspect profiles, fit on everyone else, and commit."""
+    predictor = algorithm(settings.predictor)
+    if not predictor.predicts:
+        raise MailbotError(f"setting predictor: {predictor.name} only ranks films, and the bot must predict ratings")
+    started = time.time()
+    with db.snapshot():
+        (revision,) = state.numbers(db, "revision")
+        roster = members.changed_since(db, 0)
+        viewings = opinions.viewings_since(db, 0)
+        community, labels = gather_with_flagged(db, viewings)
+
+    rated = viewings[viewings["rating"] > 0]
+    flagged = {member.id for member in roster if member.flagged}
+    reasons = suspects(
+        sample(community, settings.sample_size),
+        {member.id: member.joined_at for member in roster},
+        RatingTimes(rated["member"], rated["film"], rated["dated"]),
+        {member.id for member in roster if member.invited or member.vouched},
+    )
+    if fresh := {member: reason for member, reason in reasons.items() if member not in flagged}:
+        with db.transaction():
+            members.flag(db, fresh)
+    community = without(community, flagged | set(reasons))
+
+    consulted = sample(community, settings.sample_size)
+    public = np.flatnonzero(consulted.viewers < 0)
+    parts = {"public": {"viewers": consulted.viewers[public], **sparse_arrays("ratings", consulted.ratings[public])}}
+    parts[predictor.name] = predictor.fit(community).arrays()
+    anonymous = replace(consulted, members=no_ids())  # only a predictor needs to know who will ask for its accuracy
+    parts |= {name: algorithm(name).fit(anonymous).arrays() for name in COMPANIONS if name not in parts}
+
+    now = time.time()
+    notes = models.Notes(predictor.name, settings.sample_size, revision, now, now - started, labels)
+    models.save(db, notes, {f"{owner}/{name}": one for owner, arrays in parts.items() for name, one in arrays.items()})
+
+
+if __name__ == "__main__":
+    given = msgspec.json.decode(sys.stdin.buffer.read(), type=Settings)
+    with store.connect(given.db) as opened:
+        refit(opened, given)

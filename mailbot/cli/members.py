@@ -1,0 +1,100 @@
+"""`mailbot members`: who is in the club."""
+
+import click
+
+from mailbot.cli._club import existing_club, find_member, print_table, when
+from mailbot.cli._options import with_settings
+from mailbot.domain import MailbotError, Member
+from mailbot.settings import Settings
+
+
+@click.group()
+def command() -> None:
+    """Add, list, merge or remove members."""
+
+
+@command.command()
+@click.argument("addresses", nargs=-1, required=True, metavar="ADDRESS...")
+@click.option("--name", help="What other members will call them. For one address only.")
+@with_settings
+def add(settings: Settings, addresses: tuple[str, ...], name: str | None) -> None:
+    """Invite people. No mail is sent: they write first."""
+    from mailbot.app import open_club
+    from mailbot.reading.message import address_in
+    from mailbot.store import members
+
+    if name is not None:
+        from mailbot.commands.name import is_usable
+
+        if len(addresses) > 1:
+            raise MailbotError("--name goes with one address")
+        if not is_usable(name):
+            raise MailbotError(f"{name!r} cannot be a name: use up to three words, with no digits, that are no command")
+    cleaned = {text: address_in(text.strip(",; ")) for text in addresses}
+    if bad := [text for text, address in cleaned.items() if not address]:
+        raise MailbotError(f"{bad[0]!r} is not one mail address; nobody was added")
+    with open_club(settings) as db, db.transaction():
+        added = [members.invite(db, address, name) for address in cleaned.values()]
+    for member in added:
+        click.echo(f"Invited {member.address} as {member.handle}.")
+
+
+@command.command("list")
+@with_settings
+def list_(settings: Settings) -> None:
+    """Show every member."""
+    from mailbot.store import members, opinions
+
+    with existing_club(settings) as db:
+        counts = opinions.rating_counts(db)
+        rows = [
+            (f"viewer-{one.id}", one.name or "", one.address, counts.get(one.id, 0), when(one.joined_at), _states(one))
+            for one in members.changed_since(db, 0)
+        ]
+    print_table(("MEMBER", "NAME", "ADDRESS", "RATINGS", "JOINED", "STATE"), rows, "No members yet.")
+
+
+def _states(member: Member) -> str:
+    states = {
+        "invited": member.invited,
+        "has not replied yet": not member.confirmed,
+        "hidden": member.hidden,
+        "weekly": member.weekly,
+        "flagged": member.flagged,
+    }
+    return ", ".join(state for state, holds in states.items() if holds)
+
+
+@command.command()
+@click.argument("duplicate")
+@click.argument("kept")
+@with_settings
+def merge(settings: Settings, duplicate: str, kept: str) -> None:
+    """Move DUPLICATE's ratings to KEPT, and drop DUPLICATE."""
+    from mailbot.store import members, state
+
+    with existing_club(settings) as db, db.transaction():
+        state.next_revision(db)
+        old, new = find_member(db, duplicate), find_member(db, kept)
+        if old == new:
+            raise MailbotError("those are the same member")
+        members.merge(db, old, new)
+    click.echo(f"Merged {old.address} into {new.address}.")
+
+
+@command.command()
+@click.argument("member")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@with_settings
+def remove(settings: Settings, member: str, yes: bool) -> None:
+    """Erase a member and their ratings, as `forget me` does."""
+    from mailbot.store import members
+
+    with existing_club(settings) as db:
+        found = find_member(db, member)
+        if not yes:
+            click.confirm(f"Erase {found.address} and all their ratings?", abort=True)
+        with db.transaction():
+            members.erase(db, found)
+        db.scrub()
+    click.echo(f"Erased {found.address}. The server replaces its model at once, or when it next runs.")

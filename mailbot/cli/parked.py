@@ -1,0 +1,50 @@
+"""`mailbot parked`: mail that was set aside."""
+
+import click
+
+from mailbot.cli._club import existing_club, print_table, when
+from mailbot.cli._options import with_settings
+from mailbot.domain import MailbotError
+from mailbot.settings import Settings
+
+
+@click.group()
+def command() -> None:
+    """List or retry mail that could not be handled or delivered."""
+
+
+@command.command("list")
+@with_settings
+def list_(settings: Settings) -> None:
+    """Show the parked mail, and why it was parked."""
+    from mailbot.store.queues import inbox, outbox
+
+    with existing_club(settings) as db:
+        rows = [
+            (f"{queue.table}-{mail.id}", when(mail.queued_at), mail.address, mail.error)
+            for queue in (inbox, outbox)
+            for mail in queue.parked(db)
+        ]
+    print_table(("ID", "QUEUED", "ADDRESS", "WHY"), rows, "No mail is parked.")
+
+
+@command.command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--all", "everything", is_flag=True, help="Retry all the parked mail.")
+@with_settings
+def retry(settings: Settings, ids: tuple[str, ...], everything: bool) -> None:
+    """Put parked mail back in its queue."""
+    from mailbot.store.queues import inbox, outbox
+
+    if not ids and not everything:
+        raise click.UsageError("give the ids that `mailbot parked list` shows, or --all")
+    with existing_club(settings) as db, db.transaction():
+        parked = {
+            f"{queue.table}-{mail.id}": (queue, mail.id) for queue in (inbox, outbox) for mail in queue.parked(db)
+        }
+        if unknown := [name for name in ids if name not in parked]:
+            raise MailbotError(f"no parked mail has the id {unknown[0]}")
+        retried = sum(
+            queue.retry(db, mail_id) for name, (queue, mail_id) in parked.items() if everything or name in ids
+        )
+    click.echo(f"Put {retried} back in the queue.")

@@ -1,0 +1,92 @@
+"""Reads "with Ann, Bob", and finds out who of them may be included."""
+
+import re
+from dataclasses import dataclass, field
+
+from mailbot.advice.consultation import Consultation
+from mailbot.advice.groups import has_veto
+from mailbot.commands._asking import ask
+from mailbot.commands._filters import parse_filters
+from mailbot.conversation.turn import Turn
+from mailbot.domain import Member, Request
+from mailbot.store import members
+
+LARGEST = 20
+_WITH = re.compile(r"(?:^|[\s,;:])with\s", re.IGNORECASE)
+_BETWEEN_NAMES = re.compile(r"[,;:&]|\sand\s", re.IGNORECASE)
+_AVERAGE = re.compile(r"\(?\b(?:(?:by|on) )?average\b\)?", re.IGNORECASE)
+
+
+@dataclass
+class Company:
+    """The sender comes first."""
+
+    people: list[Consultation]
+    names: list[str]
+    by_average: bool = False
+    filters: list[str] = field(default_factory=list)  # what stood among the names and is no name
+
+    @property
+    def unsure(self) -> list[str]:
+        return [name for name, person in zip(self.names, self.people, strict=True) if not has_veto(person)]
+
+
+def split_off_names(turn: Turn, argument: str) -> tuple[str, str]:
+    """A command's own argument, and the names from a "with" at its end or on another line of the mail."""
+    names = [request.argument for request in turn.requests if request.name == "with"]
+    if found := list(_WITH.finditer(argument)):
+        tail = argument[found[-1].end() :]
+        # "Dances with Wolves" is a film. One known name shows that people are meant.
+        if any(_candidates(turn, name) for name in _pieces(tail)[:LARGEST]):
+            return argument[: found[-1].start()], ", ".join([tail, *names])
+    return argument, ", ".join(names)
+
+
+def gather_company(turn: Turn, names: str) -> Company:
+    """Also tells the sender who was left out and why, and asks those who have not consented yet."""
+    company = Company([turn.person], ["You"], by_average=bool(_AVERAGE.search(names)))
+    unknown, ambiguous, waiting = list[str](), {}, {}
+    pieces = _pieces(names)
+    for name in pieces[:LARGEST]:
+        found = _candidates(turn, name)
+        if len(found) > 1:
+            ambiguous[name] = [member.handle for member in found[:LARGEST]]
+        elif not found:
+            (unknown if parse_filters(name, turn.catalogue).unknown else company.filters).append(name)
+        elif found[0].id == turn.member.id or found[0].handle in company.names:
+            continue
+        elif turn.has_consent_of(found[0]):
+            company.people.append(turn.consult(found[0]))
+            company.names.append(found[0].handle)
+        else:
+            waiting[found[0].id] = found[0]
+    asked = []
+    if turn.may_change:
+        question = Request("consent", str(turn.member.id))
+        asked = [member.handle for member in waiting.values() if ask(turn, member.address, "ask_consent", question)]
+    elif waiting or (unknown and not turn.is_insider):
+        turn.hold.requests.append(Request("with", names))
+    turn.say(
+        "company",
+        unknown=unknown,
+        ambiguous=ambiguous,
+        asked=asked,
+        not_asked=[member.handle for member in waiting.values() if member.handle not in asked],
+        largest=LARGEST if len(pieces) > LARGEST else None,
+        is_empty=not pieces,
+        is_insider=turn.is_insider,
+    )
+    return company
+
+
+def _pieces(names: str) -> list[str]:
+    pieces = (piece.strip(" .") for piece in _BETWEEN_NAMES.split(_AVERAGE.sub(",", names)))
+    return [piece for piece in pieces if piece and piece.lower() not in ("me", "myself")]
+
+
+def _candidates(turn: Turn, name: str) -> list[Member]:
+    if not turn.is_insider:
+        return []
+    exact = members.by_handle(turn.db, name)
+    found = [exact] if exact and not exact.hidden else members.by_first_name(turn.db, name)
+    return [member for member in found if member.name and not member.hidden]

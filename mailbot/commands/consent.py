@@ -1,0 +1,17 @@
+"""A member's yes to being in someone's groups. Nobody types this: only a confirmation runs it."""
+
+from mailbot.conversation.command import Command
+from mailbot.conversation.turn import Note, Turn
+from mailbot.domain import Request, Syntax
+from mailbot.replies import Section
+from mailbot.store import members
+
+
+def run(turn: Turn, request: Request) -> None:
+    if asker := members.by_id(turn.db, int(request.argument)):
+        turn.account.consent_to(asker.id)
+        turn.notes.append(Note(asker.address, Section("consent", {"name": turn.member.handle, "to_asker": True})))
+        turn.say("consent", name=asker.handle, to_asker=False)
+
+
+COMMANDS = [Command(Syntax("consent", ()), run, None, "", "")]

@@ -1,0 +1,77 @@
+"""What the bearer of a link can do: read and rate, through the same dialogue as mail."""
+
+import time
+from base64 import urlsafe_b64decode
+from collections.abc import Mapping
+
+from mailbot import replies
+from mailbot.conversation.turn import LONGEST_LISTING, Turn
+from mailbot.dialogue import converse
+from mailbot.dialogue.holding import find_hold
+from mailbot.domain import Entry, Letter, Mark, Proof, Request, Scope
+from mailbot.outgoing import Outgoing
+from mailbot.pipeline import Club
+from mailbot.replies import Block
+from mailbot.store.log import Event
+from mailbot.titles.typed import find_typed, parse_reference
+from mailbot.trust import caps
+
+
+class DeadLink(Exception):
+    """Forged, expired, or for someone who has left."""
+
+
+def look(club: Club, who: str, token: str, request: Request) -> list[Block]:
+    """Run a command and store nothing: mail scanners follow links."""
+    turn = _turn(club, who, token)
+    turn.saves_account = False
+    # The mail that holds the link has a ballot too, and someone who came here instead has not answered it.
+    memo = turn.account.memo
+    memo.asked, memo.at = memo.passed_over, time.time()
+    converse(turn, Letter(requests=[request]), time.time(), is_reply=False)
+    sections = [section for section in turn.sections if section.template == request.name]
+    return replies.blocks_of(sections, turn.catalogue.label)
+
+
+def rate(club: Club, who: str, token: str, ratings: Mapping[str, int | None], *, is_ballot: bool) -> int:
+    """Store the ratings, by film label, mail the receipt, and return how many there were."""
+    turn = _turn(club, who, token)
+    if not club.settings.trust_senders:
+        caps.check_proven(club.db, turn.member.address, thread="web")
+    entries, passed_over = [], []
+    for label, rating in ratings.items():
+        match = find_typed(turn.catalogue.titles, label, typos=False)
+        film = match.film if match.exact else parse_reference(label).new_film()
+        if film and rating:
+            entries.append(Entry(film, Mark.RATED, float(rating)))
+        elif film and is_ballot:
+            passed_over.append(film.id)
+    if not entries and not turn.account.stored.confirmed:
+        return 0  # a scanner that submits empty forms must not confirm a newcomer
+    if entries:
+        converse(turn, Letter(entries), time.time(), is_reply=False)
+    memo = turn.account.memo
+    memo.passed_over = list(dict.fromkeys(memo.passed_over + passed_over))[-LONGEST_LISTING:]
+    memo.asked = list(dict.fromkeys(memo.asked + passed_over))[-LONGEST_LISTING:]
+
+    turn.sections = [section for section in turn.sections if section.template not in ("report", "receipt_summary")]
+    outgoing = Outgoing(turn, club.signer)
+    if entries:
+        outgoing.echo()
+    with club.db.transaction():
+        outgoing.save(Event.ANSWERED, f"films: {len(entries)}; from the web page", thread="web")
+    return len(entries)
+
+
+def _turn(club: Club, who: str, token: str) -> Turn:
+    try:
+        address = urlsafe_b64decode(f"{who}==").decode()
+    except ValueError:
+        raise DeadLink from None
+    checked = club.signer.check(address, token)
+    if checked is None or checked.scope != Scope.RATE:
+        raise DeadLink
+    turn = club.turn(address, Proof(Scope.RATE, checked.answer))
+    if not turn.member.id and find_hold(turn) is None:
+        raise DeadLink
+    return turn

@@ -1,0 +1,112 @@
+import pytest
+from click.testing import CliRunner
+
+from mailbot import store
+from mailbot.cli import main
+from mailbot.store import members, schema
+from mailbot.store.queues import inbox
+from tests.people import ANN, BOB, CAT, TASTE, boxes, lines, stored_ratings, tables_that_mention, words
+
+
+@pytest.fixture
+def bot(start_bot, club):
+    return start_bot(db=club)
+
+
+@pytest.fixture
+def run(club):
+    def invoke(*arguments, db=club, fails=False):
+        result = CliRunner().invoke(main, [*map(str, arguments), "--db", str(db)], catch_exceptions=False)
+        assert bool(result.exit_code) == fails, result.output
+        return result.output
+
+    return invoke
+
+
+def test_members(bot, run):
+    run("members", "add", "Ann Lee <ANN@example.org>", "--name", "Ann")
+    assert "not one mail address" in run("members", "add", CAT, "nonsense", fails=True)
+    bot.ask(ANN, "Alien 9\nFargo 2")
+    bot.ask(BOB, "Fargo 8")
+    assert [line.split()[:4] for line in run("members", "list").splitlines()][1] == ["viewer-1", "Ann", ANN, "2"]
+
+    run("members", "merge", BOB, "ann")
+    assert stored_ratings(bot.db, ANN) == {"Alien (1979)": 9, "Fargo (1996)": 8}
+    bot.settle()
+    run("members", "remove", "viewer-1", "--yes")
+    assert tables_that_mention(bot.db, "@example.org") == []
+    assert "671 viewers" in words(bot.ask(CAT, "Alien 9"))
+
+
+def test_films(bot, run):
+    run("films", "add", "The Lantern Keepers (2026)", "--genres", "drama,Comedy", "--imdb", "tt99000001")
+    assert "Drama, Comedy" in run("films", "find", "lantern keepers")
+    bot.ask(ANN, "Die Wächter (2026) 8")
+    assert "did you mean" in run("films", "merge", "True Grit", "Alien", fails=True)
+    run("films", "merge", "Die Wächter (2026)", "tt99000001")
+    bot.ask(BOB, "Die Wächter 6")
+    assert stored_ratings(bot.db, ANN) == {"The Lantern Keepers (2026)": 8}
+    assert stored_ratings(bot.db, BOB) == {"The Lantern Keepers (2026)": 6}
+
+    run("films", "pin", "The Lantern Keepers")
+    assert boxes(bot.ask(CAT, "hi").text)[0] == "The Lantern Keepers (2026)"
+    assert "No film is pinned" in run("films", "pin", "--clear")
+
+
+def test_status_log_and_parked_mail(start_bot, club, run):
+    bot = start_bot(db=club, trust_senders=False)
+    bot.send(BOB, "Away", headers={"Auto-Submitted": "auto-replied"})
+    for _ in range(11):
+        bot.send(ANN, "help")
+    bot.settle()
+    assert "silenced" in run("log", BOB) and "auto" in run("log", BOB).lower()
+    assert run("log", ANN).count("sent") == 10 and "past the cap" in run("parked", "list")
+    assert "0 waiting, 1 parked" in run("status") and "671 viewers" in run("status")
+
+    with bot.db.transaction():
+        bot.db.run("DELETE FROM log")
+    bot.collect()
+    run("parked", "retry", f"inbox-{inbox.parked(bot.db)[0].id}")
+    assert "How to talk to me" in bot.wait(ANN).text
+
+
+def test_a_flagged_profile_gets_advice_and_influences_nobody_until_cleared(start_bot, club, run):
+    bot = start_bot(db=club, trust_senders=False)
+    extreme = {film: 10 if rating > 5 else 1 for film, rating in TASTE.items()} | {"Hook (1991)": 10}
+    fakes = [f"fake{number}@example.org" for number in range(8)]
+    for fake in fakes:
+        bot.reply(bot.ask(fake, lines(extreme)), "ok")
+    with bot.db.transaction():
+        members.invite(bot.db, fakes[0])
+    flagged = run("audit", "--check")
+    assert [fake in flagged for fake in fakes] == [False] + [True] * 7
+    assert "672 viewers" in words(bot.ask(ANN, lines(TASTE))) and "must-see" in bot.ask(fakes[1], "report").text
+
+    assert fakes[1] not in run("audit", "--clear", fakes[1], "--check").partition("MEMBER")[2]
+    assert "673 viewers" in words(bot.ask(ANN, lines(TASTE)))
+
+
+def test_an_online_backup_restores_into_either_kind_of_database(start_bot, club, location, run, tmp_path):
+    bot = start_bot(db=club, trust_senders=False)
+    held = bot.ask(ANN, lines(TASTE))
+    bot.reply(bot.ask(BOB, "Alien 9"), "thanks")
+    bot.settle()
+    run("backup", tmp_path / "backup.db")
+    assert "never overwrites" in run("backup", tmp_path / "backup.db", fails=True)
+
+    run("restore", tmp_path / "backup.db", db=location)
+    assert "--replace" in run("restore", tmp_path / "backup.db", db=location, fails=True)
+    with store.connect(location) as copy:
+        for table in set(schema.TABLES) - {"leases"}:
+            assert sorted(copy.rows(f"SELECT * FROM {table}")) == sorted(bot.db.rows(f"SELECT * FROM {table}")), table
+    restored = start_bot(db=location, trust_senders=False)
+    restored.reply(held, "thanks")
+    assert stored_ratings(restored.db, ANN) == TASTE and members.by_address(restored.db, ANN).id == 2
+
+
+def test_restore_refuses_what_is_no_club(run, tmp_path):
+    (tmp_path / "notes.txt").write_text("not a database " * 100)
+    (tmp_path / "empty.db").touch()
+    assert "cannot read" in run("restore", tmp_path / "notes.txt", fails=True)
+    assert "not a mailbot database" in run("restore", tmp_path / "empty.db", fails=True)
+    assert "there is no club" in run("status", db=tmp_path / "missing.db", fails=True)

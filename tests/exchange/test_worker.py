@@ -1,0 +1,55 @@
+import pytest
+
+from mailbot import worker
+from mailbot.store import members
+from mailbot.store.queues import inbox
+from tests.people import ANN, BOB, stored_ratings
+
+
+@pytest.mark.parametrize("stage", ["handling", "storing"])
+def test_a_poison_mail_is_parked_and_can_be_retried(bot, monkeypatch, stage):
+    handle = worker.handle
+
+    def fragile(club, mail, raw):
+        write = handle(club, mail, raw)
+        if b"Fargo" not in raw:
+            return write
+        return 1 / 0 if stage == "handling" else lambda: (write(), 1 / 0)
+
+    monkeypatch.setattr(worker, "handle", fragile)
+    monkeypatch.setattr(worker, "MOST_ATTEMPTS", 2)
+    bot.send(ANN, "Fargo 8")
+    bot.send(ANN, "Alien 9")
+    bot.ask(BOB, "Alien 9")
+    bot.wait(ANN)
+    (parked,) = inbox.parked(bot.db)
+    assert "ZeroDivisionError" in parked.error and stored_ratings(bot.db, ANN) == {"Alien (1979)": 9}
+
+    monkeypatch.undo()
+    with bot.db.transaction():
+        inbox.retry(bot.db, parked.id)
+    assert "Fargo" in bot.wait(ANN).text
+
+
+def test_one_senders_mail_is_handled_in_order(bot):
+    for rating in range(1, 11):
+        bot.send(ANN, f"Alien {rating}", subject=f"number {rating}")
+    assert [answer.subject for answer in bot.collect()] == [f"Re: number {rating}" for rating in range(1, 11)]
+    assert stored_ratings(bot.db, ANN) == {"Alien (1979)": 10}
+
+
+def test_a_change_by_the_organiser_during_a_mail_is_not_lost(bot, monkeypatch):
+    bot.ask(ANN, "Alien 9")
+    handle = worker.handle
+
+    def interrupted(club, mail, raw):
+        write = handle(club, mail, raw)
+        monkeypatch.undo()
+        with club.db.transaction():
+            members.invite(club.db, ANN, "Ann")
+        return write
+
+    monkeypatch.setattr(worker, "handle", interrupted)
+    bot.ask(ANN, "Fargo 8")
+    assert members.by_address(bot.db, ANN).name == "Ann" and len(stored_ratings(bot.db, ANN)) == 2
+    bot.assert_silent()
