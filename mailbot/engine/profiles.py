@@ -42,6 +42,13 @@ def coherence(community: Community) -> Floats:
     return np.asarray(pairs / np.maximum(spread * np.sqrt(2.0 * sizes * (sizes - 1)), 1e-9))
 
 
+def obscurity(ratings: csr_array) -> Floats:
+    """The share of each viewer's films that are little seen. Such films hold at most a quarter of all ratings."""
+    raters = film_counts(ratings)[ratings.indices]
+    obscure = refilled(ratings, raters < np.quantile(raters, 1 / 4))
+    return np.asarray(np.diff(obscure.indptr) / np.maximum(np.diff(ratings.indptr), 1))
+
+
 def near_duplicates(ratings: csr_array, seniority: Ints) -> Ints:
     """The rows that nearly repeat one that comes earlier in `seniority`. MinHash picks the pairs to compare."""
     rows: Ints = seniority[np.diff(ratings.indptr)[seniority] >= SHORTEST_COPY]

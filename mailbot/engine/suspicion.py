@@ -17,7 +17,7 @@ from scipy.special import bdtrc, betaln
 from mailbot.domain import DAY, HOUR
 from mailbot.engine.base import Community, Floats, Ints
 from mailbot.engine.matrices import rows_of
-from mailbot.engine.profiles import coherence, near_duplicates
+from mailbot.engine.profiles import coherence, near_duplicates, obscurity
 
 Flags = NDArray[np.bool_]
 Findings = Iterator[tuple[Ints, str]]  # rows of the community, and the reason
@@ -26,6 +26,8 @@ Findings = Iterator[tuple[Ints, str]]  # rows of the community, and the reason
 AIMLESS, AIMLESS_PER_FILM = 6.0, 0.025
 SMALLEST_BLOC = 5
 SMALLEST_UNANIMOUS_BLOC = 8
+SMALLEST_OBSCURE_BLOC = 3
+LONG = 20  # films in a profile, from which its aimlessness means something by itself
 PURE = 0.8  # the least share of a bloc that must be beyond what the film would get anyway
 UNLIKELY = 1e-5
 SMALLEST_BURST = 10
@@ -85,13 +87,16 @@ class _Scene:
         return bool(apart >= max(0.4 * counts.sum(), 3 * len(rows)))
 
     def screening(self, film: int, rows: Ints) -> bool:
-        """Whether these are settled members, rating a film that half of the club rated that same weekend."""
+        """Whether these are settled members who rated a film on one weekend, when the rest of the club did too."""
         times = self.times(film, rows)
         middle = np.median(times)
         if np.median(times - self.joined[rows]) < 12 * HOUR:
             return False
-        together = np.abs(self.times(film, self.column(film)[0]) - middle) <= WEEKEND / 2
-        return bool(together.sum() >= (self.joined <= middle).sum() / 2)
+        raters = self.column(film)[0]
+        together = raters[np.abs(self.times(film, raters) - middle) <= WEEKEND / 2]
+        rest = np.setdiff1d(np.flatnonzero(self.joined <= middle), rows)
+        attended = len(rest) < SMALLEST_BLOC or np.isin(rest, together).mean() >= 1 / 4
+        return bool(attended and np.isin(rows, together).mean() >= 1 / 2)
 
 
 def suspects(
@@ -113,7 +118,7 @@ def suspects(
     aimless = doubted & (coherence(community) < AIMLESS + AIMLESS_PER_FILM * np.diff(ratings.indptr))
     scene = _Scene(community, ratings.tocsc(), clock, joining, doubted, aimless)
     reasons: dict[int, str] = {}
-    for sign in (_blocs, _sudden_shifts, _copies, _bursts, _all_extreme):
+    for sign in (_blocs, _small_blocs, _sudden_shifts, _copies, _bursts, _all_extreme):
         for found, reason in sign(scene):
             reasons = dict.fromkeys(viewers[found[doubted[found]]].tolist(), reason) | reasons
     return reasons
@@ -149,8 +154,7 @@ def _blocs(scene: _Scene) -> Findings:
         purity, bloc = _bloc(scene, film, extreme, left)
         if purity >= PURE and scene.strangers(bloc) and not scene.screening(film, bloc):
             left[bloc] = False
-            title = scene.community.films[film].title
-            yield bloc, f"one of {len(bloc)} profiles that give {title} {extreme.words} and seem random otherwise"
+            yield bloc, _bloc_reason(scene, bloc, film, extreme)
 
 
 def _bloc(scene: _Scene, film: int, extreme: Extreme, among: Flags) -> tuple[float, Ints]:
@@ -162,6 +166,27 @@ def _bloc(scene: _Scene, film: int, extreme: Extreme, among: Flags) -> tuple[flo
     # A new or obscure film has too few other ratings to contradict a bloc. There, unanimity is the evidence.
     unanimous = extreme in (TOP, BOTTOM) and len(bloc) >= max(SMALLEST_UNANIMOUS_BLOC, 0.9 * size, 3 * a)
     return 1 - (size - len(bloc) + 1) * a / b / len(bloc) if contradicted or unanimous else 0.0, bloc
+
+
+def _small_blocs(scene: _Scene) -> Findings:
+    """Films drawn evenly from a catalogue are mostly obscure. So few real profiles are like that, that it is enough for
+    most of those that are to share an extreme, even on a film that others love or hate too.
+    """
+    ratings = scene.community.ratings
+    odd = scene.aimless & (np.diff(ratings.indptr) >= LONG) & (obscurity(ratings) >= 1 / 2)
+    for extreme in (TOP, BOTTOM):
+        hits, sizes = scene.tally(odd, extreme)
+        shared = (hits >= max(SMALLEST_OBSCURE_BLOC, odd.sum() / 2)) & (hits >= 0.9 * sizes)
+        for film in np.flatnonzero(shared).tolist():
+            rows, given = scene.column(film)
+            bloc = rows[odd[rows] & _within(given, extreme)]
+            if scene.strangers(bloc) and not scene.screening(film, bloc):
+                yield bloc, _bloc_reason(scene, bloc, film, extreme)
+
+
+def _bloc_reason(scene: _Scene, bloc: Ints, film: int, extreme: Extreme) -> str:
+    title = scene.community.films[film].title
+    return f"one of {len(bloc)} profiles that give {title} {extreme.words} and seem random otherwise"
 
 
 def _sudden_shifts(scene: _Scene) -> Findings:
@@ -200,7 +225,7 @@ def _copies(scene: _Scene) -> Findings:
 
 def _bursts(scene: _Scene) -> Findings:
     """Many long and aimless profiles in one hour, at a club that was there before and does not grow like that."""
-    padded = scene.aimless & (np.diff(scene.community.ratings.indptr) >= 20)
+    padded = scene.aimless & (np.diff(scene.community.ratings.indptr) >= LONG)
     while padded.sum() >= SMALLEST_BURST:
         hour = _busiest(scene.joined, padded, HOUR)
         burst = np.flatnonzero(hour & padded)

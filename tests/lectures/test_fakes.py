@@ -95,6 +95,13 @@ def test_a_club_that_rates_fridays_film_on_saturday_is_not_flagged(profiles, ver
     assert flagged_among(club, NOW - age, saturday, members={}) == []
 
 
+def test_fakes_that_wait_and_outnumber_the_members_are_no_screening():
+    fakes = aimless(20)
+    fakes[:, POOR] = 10
+    later = RatingTimes(np.arange(301, 321), np.full(20, POOR), np.full(20, NOW))
+    assert len(flagged_among(fakes, NOW - 30 * DAY, later, members=dict.fromkeys(range(1, 11), 0.0))) == 20
+
+
 def test_a_club_that_joins_at_once_and_fills_in_one_ballot_is_not_flagged():
     random = np.random.default_rng(2)
     club = np.zeros((40, 600))
@@ -114,6 +121,13 @@ def test_a_push_of_a_film_that_nobody_else_has_rated_is_flagged():
     table[:, POOR] = 0
     attacked, fakes = inject(replace(community(table), films=CROWD.films), Attack("average", True, POOR))
     assert set(suspects(attacked, *HISTORY.with_fakes(fakes, trickle=True), exempt=())) == set(fakes)
+
+
+def test_four_fakes_are_enough_when_their_filler_is_obscure():
+    small = community(np.pad(TABLE[:80], [(0, 0), (0, 2400)]), crowd(0, 3000).films)
+    attacked, fakes = inject(small, Attack("average", True, 0))
+    history = History.steady(small).with_fakes(fakes, trickle=True)
+    assert list(suspects(attacked, *history, exempt=())) == fakes.tolist() == [81, 82, 83, 84]
 
 
 def test_a_burst_of_random_profiles_is_flagged_before_it_has_a_target():
