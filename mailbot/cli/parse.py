@@ -93,7 +93,8 @@ def _as_json(reading: _Reading) -> dict[str, Any]:
         "ratings": entries(Mark.RATED),
         "seen": entries(Mark.SEEN),
         "watchlist": entries(Mark.WANTED),
-        "commands": _commands(letter) + [f"dismiss {_label(entry.film)}" for entry in reading.entries(Mark.DISMISSED)],
+        "commands": _commands(letter)
+        + [f"not interested {_label(entry.film)}" for entry in reading.entries(Mark.DISMISSED)],
         "problems": [
             {
                 "text": problem.text,

@@ -50,6 +50,7 @@ class _Walk:
     def __init__(self, raw: bytes) -> None:
         self.raw = raw
         self.parts = 0
+        self.header_bytes = 0
         self.text_bytes = {"text/plain": 0, "text/html": 0}
 
     def part(self, start: int, end: int, depth: int, forwarded: bool) -> Contents:
@@ -59,7 +60,8 @@ class _Walk:
         if self.parts > MAX_PARTS:
             raise UnreadableError(f"it has more than {MAX_PARTS} parts")
         fields, body = read_fields(self.raw, start, end)
-        if body - start > MAX_HEADER_BYTES:
+        self.header_bytes += body - start
+        if self.header_bytes > MAX_HEADER_BYTES:
             raise UnreadableError(f"its headers are larger than {MAX_HEADER_BYTES // 2**10}kB")
         kind, parameters = _parse(first(fields, "content-type"))
         if kind.startswith("multipart/"):

@@ -23,6 +23,7 @@ Line = tuple[int, list[str]]  # a row's number as an editor shows it, and its ce
 
 _SEPARATORS = "\t;,|"  # in a tie the earlier one wins, as in `Heat;7,5`
 _HEADER_WITHIN = 30  # rows
+_MOST_LINES_IN_A_ROW = 2**18  # more than one stray quote can swallow before csv's limit on a cell stops it
 _SAMPLE = 2**14  # characters
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 _NOT_A_WORD = re.compile(r"[\W_]+")
@@ -107,7 +108,7 @@ def heading_key(heading: str) -> str:
 def to_number(cell: str) -> float | None:
     """The number in a cell, with a decimal point or comma."""
     try:
-        number = float(cell.replace(",", "."))
+        number = float(cell.replace(",", ".").replace("．", "."))
     except ValueError:
         return None
     return number if math.isfinite(number) and "_" not in cell else None
@@ -125,6 +126,8 @@ def _split(text: str, separator: str) -> Iterator[Line]:
         # StringIO would take four bytes a character.
         for line in io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""):
             pending.append(line)
+            if len(pending) > _MOST_LINES_IN_A_ROW:
+                raise TableError("its quotation marks do not pair up")
             yield line
 
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)

@@ -5,7 +5,7 @@ import zlib
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from mailbot.reading.exports.rows import Allowance
-from mailbot.reading.limits import MAX_ARCHIVE_FILES, MAX_WORKBOOK_TAGS, UnreadableError
+from mailbot.reading.limits import MAX_ARCHIVE_FILES, MAX_FILE_BYTES, UnreadableError, megabytes
 
 _DAMAGED = "it is damaged or cut short; download it again"
 _FAULTS = (BadZipFile, zlib.error, EOFError, OSError, OverflowError, NotImplementedError, ValueError)
@@ -28,6 +28,8 @@ def extract(archive: ZipFile, member: ZipInfo, allowance: Allowance) -> bytes:
     # zipfile inflates the other methods whole, however little is asked for.
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise UnreadableError("it is packed in an unusual way; send the files themselves")
+    if member.file_size > MAX_FILE_BYTES:
+        raise UnreadableError(f"it unpacks to more than {megabytes(MAX_FILE_BYTES)}")
     allowance.spend(size=member.file_size)
     try:
         with archive.open(member) as file:
@@ -43,8 +45,8 @@ def checked_workbook(archive: ZipFile, allowance: Allowance) -> bytes:
         for name, member in {member.filename: member for member in archive.infolist()}.items():
             if name.endswith((".xml", ".rels")):
                 data = extract(archive, member, allowance)
-                allowance.workbook_tags -= data.count(b"<")
-                if allowance.workbook_tags < 0:
-                    raise UnreadableError(f"it is too large, at over {MAX_WORKBOOK_TAGS:,} XML tags; save it as CSV")
+                allowance.workbook_elements -= data.count(b"<") - data.count(b"</")
+                if allowance.workbook_elements < 0:
+                    raise UnreadableError("it has too many cells for a workbook; save it as CSV")
                 target.writestr(name, data)
     return copy.getvalue()

@@ -59,6 +59,8 @@ def recognise(table: Table, rows: list[Line]) -> tuple[Layout, Table]:
         return HOME_MADE, _without_header(table, rows)  # what passed for a header was a title, such as "Films"
     if not table.columns.keys() & {"title", "original", "imdb", "link"}:
         raise NotAListError("no column is headed `Title` or `IMDb ID`")
+    if layout is CRITICKER and "minireview" in keys:
+        rows = [(number, _with_one_review(row, keys)) for number, row in rows]
     if layout is HOME_MADE:
         place = _rating_column(table, rows)
     else:
@@ -69,9 +71,19 @@ def recognise(table: Table, rows: list[Line]) -> tuple[Layout, Table]:
     return layout, replace(table, columns=columns if place is None else columns | {"rating": place}, rows=iter(rows))
 
 
+def _with_one_review(row: list[str], keys: list[str]) -> list[str]:
+    """A quote in a review can split it into several cells. The columns on either side of it still stand."""
+    after, extra = keys.index("minireview") + 1, len(row) - len(keys)
+    return row[:after] + row[after + extra :] if extra > 0 and row[-1] else row
+
+
+def is_own_rating(heading: str) -> bool:
+    return heading_key(scales.without_scale(heading)) in _OWN_RATING
+
+
 def _rating_column(table: Table, rows: list[Line]) -> int | None:
     keys = [heading_key(scales.without_scale(heading)) for heading in table.headings]
-    places = [place for place, key in enumerate(keys) if key in _OWN_RATING]
+    places = [place for place, heading in enumerate(table.headings) if is_own_rating(heading)]
     places = places or [place for place, key in enumerate(keys) if key in _RATING]
     if len(places) > 1:  # Rating may hold PG-13, and Note may hold notes
         places = [place for place in places if _mostly(_cells(rows, place), scales.read_score)] or places[:1]

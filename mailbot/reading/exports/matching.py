@@ -1,5 +1,6 @@
 """Look up the rows of a mail's files, and keep what counts most about each film."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Literal, NamedTuple
@@ -109,7 +110,7 @@ class Matcher:
 
 def _new_film(row: Row) -> Film | None:
     """The film to add, if the row says enough to tell it from any other."""
-    title = " ".join(row.title.split())
+    title = unicodedata.normalize("NFC", " ".join(row.title.split()))
     film = Reference(title, row.year, row.imdb).new_film()
     if not film and title and row.imdb:
         film = Film(NEW_FILM, title, imdb=row.imdb)

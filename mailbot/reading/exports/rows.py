@@ -55,7 +55,7 @@ class Allowance:
     cells: int = limits.MAX_CELLS
     rows: int = limits.MAX_ROWS
     typed_bytes: int = limits.MAX_BODY_BYTES
-    workbook_tags: int = limits.MAX_WORKBOOK_TAGS
+    workbook_elements: int = limits.MAX_WORKBOOK_ELEMENTS
 
     def spend(self, *, size: int = 0, cells: int = 0, rows: int = 0) -> None:
         if size > self.size:

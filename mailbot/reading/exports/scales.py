@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mailbot import notation
 from mailbot.domain import HIGHEST_RATING, LOWEST_RATING
 from mailbot.reading.limits import UnreadableError
+from mailbot.reading.tables import to_number
 
 
 class Scale(NamedTuple):
@@ -61,6 +62,8 @@ def is_blank(cell: str) -> bool:
 @lru_cache(maxsize=1024)
 def read_score(cell: str) -> Score | None:
     """Read 7, 7,5, 7½, 8/10, 85%, 4 stars or ★★★½."""
+    if (number := to_number(cell)) is not None:
+        return Score(number)
     text = " ".join(cell.replace("\ufe0f", "").lower().split())
     if (glyphs := _GLYPHS.fullmatch(text.replace(" ", ""))) and (glyphs["full"] or glyphs["half"] == "½"):
         drawn = len(glyphs["full"]) + bool(glyphs["half"]) + len(glyphs["empty"])
@@ -84,11 +87,14 @@ def without_scale(heading: str) -> str:
 
 def infer_scale(heading: str, above: Sequence[str], scores: Sequence[Score]) -> Scale:
     """The scale of a home-made column: as it is stated, or else as its numbers leave no doubt of."""
+    values = sorted(score.value for score in scores if not score.scale)
     if top := _stated_top(heading):
         if top not in _BY_TOP:
             raise UnreadableError("its ratings must be out of five, ten, twenty or a hundred")
+        # A workbook keeps 90% as 0.9.
+        if values and (values[(len(values) - 1) // 2] > top or (top == 100 and values[-1] <= 1)):
+            raise UnreadableError(f"its numbers do not fit the scale in the heading {notation.echo(heading)}")
         return _BY_TOP[top]
-    values = sorted(score.value for score in scores if not score.scale)
     own_scales = [score.scale for score in scores if score.scale]
     if not values:
         return own_scales[0] if own_scales else TEN

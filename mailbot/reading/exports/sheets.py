@@ -1,5 +1,6 @@
 """A table's rows, whether a site or a person made it. A row that cannot be read costs only that row."""
 
+import html
 import re
 from itertools import islice
 from pathlib import PurePosixPath
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from mailbot.domain import Mark
 from mailbot.reading.dates import AmbiguousDatesError, to_times
 from mailbot.reading.exports import scales, words
-from mailbot.reading.exports.layouts import CRITICKER, HOME_MADE, Layout, recognise
+from mailbot.reading.exports.layouts import CRITICKER, HOME_MADE, Layout, is_own_rating, recognise
 from mailbot.reading.exports.rows import SKIPPED, Allowance, Kind, Listing, Row
 from mailbot.reading.exports.scales import Scale
 from mailbot.reading.limits import UnreadableError
@@ -60,6 +61,8 @@ def read_sheet(table: Table, filename: str, allowance: Allowance) -> Listing:
         if overlong
     ]
     rows += [SKIPPED] * (len(records) - len(rows))
+    if layout is HOME_MADE and unrated is Mark.WANTED and _may_be_the_crowds(table, rows):
+        raise UnreadableError("it is a watchlist, yet every film is rated; head your own ratings `My rating`")
     rated = any(row.mark is Mark.RATED for row in rows)
     return Listing(layout.source, scale.name if rated else "", rows, layout.is_diary, remarks)
 
@@ -81,6 +84,11 @@ def _meaning_of_unrated(layout: Layout, table: Table, filename: str) -> Mark | N
     return meaning
 
 
+def _may_be_the_crowds(table: Table, rows: list[Row]) -> bool:
+    marks = {row.mark for row in rows if row.mark}
+    return marks == {Mark.RATED} and not is_own_rating(table.heading("rating"))
+
+
 def _is_no_film(cells: _Cells, table: Table) -> bool:
     """TV, a line of totals, or the header over again."""
     if words.kind_of(cells.kind) is Kind.OTHER or "/tv/" in cells.link:
@@ -94,7 +102,8 @@ def _is_no_film(cells: _Cells, table: Table) -> bool:
 def _scale(layout: Layout, table: Table, films: list[_Cells]) -> Scale:
     if layout.scale:
         return layout.scale
-    scores = [score for cells in films if (score := scales.read_score(cells.rating))]
+    named = [cells for cells in films if cells.title or cells.original or cells.imdb or cells.link]  # not a total
+    scores = [score for cells in named if (score := scales.read_score(cells.rating))]
     if layout is CRITICKER:
         return scales.HUNDRED if any(10 < score.value <= 100 for score in scores) else scales.TEN_FROM_ZERO
     return scales.infer_scale(table.heading("rating"), table.above, scores)
@@ -104,6 +113,8 @@ def _row(cells: _Cells, dated: float | None, layout: Layout, scale: Scale, unrat
     title, year = _title_and_year(cells, layout)
     link = _IMDB_LINK.search(cells.link)
     imdb = imdb_id(cells.imdb) or (imdb_id(link[0]) if link else None)
+    if not title and not imdb:
+        return Row(", ".join(filter(None, cells)), fault="it has no title") if cells.rating or year else SKIPPED
     rating = None
     if score := scales.read_score(cells.rating):
         scale = score.scale or scale
@@ -117,8 +128,6 @@ def _row(cells: _Cells, dated: float | None, layout: Layout, scale: Scale, unrat
         mark = words.mark_of_status(cells.status)
     else:
         mark = unrated or (Mark.SEEN if cells.date and layout is HOME_MADE else None)
-    if mark and not title and not imdb:
-        return Row(", ".join(filter(None, cells)), fault="it has no title")
     local_title = cells.title if cells.original and cells.title != cells.original else ""
     kind = words.kind_of(cells.kind)
     return Row(title, year, imdb, mark, rating, dated, kind, local_title, cells.genres, cells.directors)
@@ -128,6 +137,8 @@ def _title_and_year(cells: _Cells, layout: Layout) -> tuple[str, int | None]:
     title = cells.original or cells.title
     if title.startswith(("'=", "'+", "'-", "'@")):  # the apostrophe keeps a spreadsheet from seeing a formula
         title = title[1:]
+    if layout.source == "IMDb" and "&#" in title:  # in its older exports
+        title = html.unescape(title)
     if layout.source == "MovieLens":
         return split_title(title[:1000])[:2]
     found = _YEAR.search(cells.year)

@@ -74,7 +74,7 @@ def _row(raw: msgspec.Raw, is_watchlist: bool) -> tuple[Row, str]:
         item = _ITEM.decode(raw)
     except (msgspec.DecodeError, RecursionError):
         item = _Item()
-    if item.show or (item.type or "movie").strip().lower() != "movie":
+    if not item.movie and (item.show or item.type not in (None, "movie")):
         return SKIPPED, ""
     movie = item.movie or _Movie()
     title, imdb = movie.title or "", imdb_id(movie.ids.imdb or "") if movie.ids else None

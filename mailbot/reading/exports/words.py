@@ -59,8 +59,8 @@ COLUMNS = {
 TOTALS = frozenset(_list("total, totals, sum, average, avg, mean, summe, durchschnitt, moyenne, promedio, totale"))
 
 _WANTED = re.compile(
-    r"watchlist|wishlist|towatch|tosee|want|unwatched|unseen|not(yet)?(watched|seen)|planned|merkliste|avoir|porver"
-    r"|davedere"
+    r"watchlist|wishlist|towatch|tosee|want|unwatched|unseen|(not|never|havent|tobe)(yet)?(watched|seen)"
+    r"|planned|merkliste|avoir|porver|davedere"
 )
 _SEEN = re.compile(r"watched|seen|diary|history|checkins|completed|gesehen|vistas|visti|filmsvus")
 _YES = re.compile(r"yes|y|x|true|ja|oui|si|sim|\d{6,}\w*")

@@ -65,15 +65,16 @@ def test_a_refused_mail_is_a_problem(letter_of):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda zipped: zipped({"a.csv": bytes(limits.MAX_UNPACKED_BYTES + 1)}), "unpack to 64MB"),
+        (lambda zipped: zipped({"a.csv": bytes(limits.MAX_FILE_BYTES + 1)}), "more than 25MB"),
         (lambda zipped: zipped({f"{n}.csv": "" for n in range(limits.MAX_ARCHIVE_FILES + 1)}), "2,000 files"),
         (lambda zipped: zipped({"a.csv": RATINGS}, zipfile.ZIP_BZIP2), "unusual way"),
         (lambda zipped: zipped({"a.zip": zipped({"a.csv": RATINGS})}), "ZIP inside"),
         (lambda zipped: zipped({"content.xml": ""}), "save it as"),
-        (lambda zipped: zipped({"xl/workbook.xml": "<c/>" * (limits.MAX_WORKBOOK_TAGS + 1)}), "too large"),
+        (lambda zipped: zipped({"xl/workbook.xml": "<c/>" * (limits.MAX_WORKBOOK_ELEMENTS + 1)}), "too many cells"),
         (lambda _: RATINGS + b"Heat,1995,7\n" * limits.MAX_ROWS, "100,000 rows"),
         (lambda _: RATINGS + b"\n" * limits.MAX_CELLS, "cells"),
         (lambda _: RATINGS + b"x" * (limits.MAX_LINE_BYTES + 1), "a line of more than"),
+        (lambda _: RATINGS + b'a","b\n' * 300_000, "quotation marks"),
         (lambda _: b"[" * 100_000, "damaged"),
     ],
 )
@@ -81,6 +82,13 @@ def test_limits(attach, zipped, make, cause):
     letter = attach(make(zipped))
     assert letter.entries == []
     assert cause in letter.problems[0].reason
+
+
+def test_a_zip_stops_unpacking_at_the_limit(attach, zipped):
+    filler = b"%PDF".ljust(limits.MAX_UNPACKED_BYTES // 3 + 1)
+    letter = attach(zipped({"a.csv": RATINGS, "b.csv": filler, "c.csv": filler, "d.csv": filler}))
+    assert len(letter.entries) == 2
+    assert letter.problems[-1].reason == "in `d.csv`, a mail's files may unpack to 64MB at most"
 
 
 def test_a_mails_files_share_its_limits(attach):

@@ -92,6 +92,13 @@ def test_critickers_lowest_scores_and_tv(attach, said):
     assert attach(content).imports[0].scale.startswith("0-100")
 
 
+def test_a_quote_in_a_criticker_review(said):
+    header = "Score, Film Name, Year, Date Rated, Mini Review, URL, IMDB ID"
+    assert said(f'{header}\n90,"Alien",1979,"2024-06-21 22:06","A "classic", slow, cold",/film/a,tt0078748') == {
+        "Alien": 9
+    }
+
+
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("in_one_zip", [True, False])
 def test_letterboxds_files_rank_the_same_in_any_order(attach, zipped, order, in_one_zip):
