@@ -119,7 +119,8 @@ def _as_text(reading: _Reading) -> list[str]:
     sections["Commands"] = _commands(letter)
     sections["Problems"] = list(map(_problem_line, letter.problems))
     sections["Files"] = [
-        f"{receipt.filename} ({', '.join(filter(None, (receipt.source, receipt.scale)))}): {receipt.rows} rows = "
+        f"{receipt.filename} ({', '.join(filter(None, (receipt.source, receipt.scale)))}): "
+        f"{receipt.rows} row{'s' * (receipt.rows != 1)} = "
         f"{receipt.matched} matched + {receipt.new} new + {receipt.skipped} skipped + {receipt.to_confirm} to confirm"
         for receipt in letter.imports
     ]

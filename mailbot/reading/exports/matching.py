@@ -23,6 +23,9 @@ class _Claim(NamedTuple):
     outcome: Entry | Problem
 
 
+_Claims = dict[tuple[Hashable, bool], _Claim]  # by film, and by whether it is about the watchlist
+
+
 class Matcher:
     """One for each mail, so that ratings.csv outranks diary.csv whether or not they come in one ZIP."""
 
@@ -30,7 +33,8 @@ class Matcher:
         self._index = index
         self._matches: dict[tuple[str, int | None, str | None], Match] = {}
         self._guesses = 0
-        self._claims: dict[tuple[Hashable, bool], _Claim] = {}
+        self._new_by_name: dict[Hashable, Film] = {}
+        self._claims: _Claims = {}
         self._problems: list[Problem] = []
         self._imports: list[Import] = []
 
@@ -56,7 +60,7 @@ class Matcher:
 
     def letter(self) -> Letter:
         # The watchlist comes last, since a film that is also rated is on it to be seen again.
-        outcomes = [claim.outcome for _, claim in sorted(self._claims.items(), key=lambda item: item[0][1])]
+        outcomes = [claim.outcome for _, claim in sorted(self._merged().items(), key=lambda item: item[0][1])]
         entries = [outcome for outcome in outcomes if isinstance(outcome, Entry)]
         unsettled = [outcome for outcome in outcomes if isinstance(outcome, Problem)]
         return Letter(entries, problems=self._problems + unsettled, imports=self._imports)
@@ -82,11 +86,20 @@ class Matcher:
             outcome, count = _entry(row, film, exact=match.exact or not match.film), "matched" if match.film else "new"
         else:
             outcome, count = _problem(row, match.choices), "to_confirm" if match.choices else "skipped"
-        claim = _Claim((row.mark is Mark.RATED, not is_diary, row.dated or 0.0), outcome)
-        key = identity, row.mark is Mark.WANTED
-        if key not in self._claims or claim.weight >= self._claims[key].weight:
-            self._claims[key] = claim
+        if film and film.id == NEW_FILM and film.imdb:
+            self._new_by_name |= {(title_key(name), film.year): film for name in (film.title, *film.aliases)}
+        weight = row.mark is Mark.RATED, not is_diary, row.dated or 0.0
+        _keep_weightier(self._claims, (identity, row.mark is Mark.WANTED), _Claim(weight, outcome))
         return identity, count
+
+    def _merged(self) -> _Claims:
+        """A new film that one file gives with its IMDb id and another without is one film."""
+        merged: _Claims = {}
+        for (identity, wanted), claim in self._claims.items():
+            if isinstance(claim.outcome, Entry) and (film := self._new_by_name.get(identity)):
+                identity, claim = film.imdb, claim._replace(outcome=claim.outcome._replace(film=film))
+            _keep_weightier(merged, (identity, wanted), claim)
+        return merged
 
     def _find(self, row: Row) -> Match:
         key = row.title, row.year, row.imdb
@@ -106,6 +119,11 @@ class Matcher:
             match = local if local.film else match
         self._guesses += typos and not match.exact
         return match
+
+
+def _keep_weightier(claims: _Claims, key: tuple[Hashable, bool], claim: _Claim) -> None:
+    if key not in claims or claim.weight >= claims[key].weight:
+        claims[key] = claim
 
 
 def _new_film(row: Row) -> Film | None:

@@ -48,6 +48,16 @@ def test_a_new_film_keeps_what_imdb_knows(attach):
     assert (entry.directors, entry.dated) == ("Pat Example", datetime(2025, 11, 3, tzinfo=UTC).timestamp())
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_sites_add_one_film(attach, order):
+    letter = attach(
+        {name: (SAMPLES / name).read_bytes() for name in ["letterboxd.zip", "imdb-2025-italian.csv"][::order]}
+    )
+    assert [(entry.film.imdb, entry.rating) for entry in letter.entries if entry.film.id == NEW_FILM] == [
+        ("tt99000001", 10)
+    ]
+
+
 @pytest.mark.parametrize(
     ("kinds", "added"),
     [
