@@ -17,7 +17,6 @@ class Line(NamedTuple):
     earlier: float | None  # the rating that it replaces, or that stays
     written: str | None
     is_new: bool  # to the catalogue
-    exported: bool
 
 
 @dataclass
@@ -25,6 +24,12 @@ class Receipt:
     changed: list[Line] = field(default_factory=list)
     unchanged: list[Line] = field(default_factory=list)
     outdated: list[Line] = field(default_factory=list)  # older than the rating that we hold
+
+    @property
+    def lines(self) -> list[Line]:
+        """What to list: each guess at a title first, so that a long receipt cannot bury it, then the other changes."""
+        guesses = [line for line in self.changed + self.unchanged if line.written]
+        return guesses + [line for line in self.changed if not line.written]
 
 
 def settled(account: Account, entries: Iterable[Entry], arrived_at: float) -> list[Entry]:
@@ -97,4 +102,4 @@ def _after(entry: Entry, old: Opinion) -> Opinion:
 
 def _line(account: Account, film_id: int, entry: Entry, old: Opinion) -> Line:
     is_new = film_id < NEW_FILM
-    return Line(account.film(film_id), entry.mark, entry.rating, old.rating, entry.written, is_new, entry.exported)
+    return Line(account.film(film_id), entry.mark, entry.rating, old.rating, entry.written, is_new)

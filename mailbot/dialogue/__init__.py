@@ -78,8 +78,7 @@ def _give_receipt(turn: Turn, letter: Letter, receipt: Receipt) -> None:
     }
     if turn.sections:
         turn.sections.insert(0, Section("receipt_summary", facts))
-    listed = len(receipt.changed) + sum(bool(line.written) for line in receipt.unchanged)
-    is_cut = max(listed, len(receipt.outdated), len(letter.problems)) > SHOWN
+    is_cut = max(len(receipt.lines), len(receipt.outdated), len(letter.problems)) > SHOWN
     turn.say("receipt", most=SHOWN, is_cut=is_cut, **facts)
     if is_cut:
         whole = Section("receipt", {"most": None, "is_cut": False, **facts})

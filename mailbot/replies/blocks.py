@@ -1,6 +1,6 @@
 """Runs the section templates.
 
-In a template, `{{ heading }}`, `{{ small }}`, `{{ box(film) }}` and the like each start a block, whose text is what
+In a template, `{{ heading }}`, `{{ small }}`, `{{ film|box }}` and the like each start a block, whose text is what
 follows, up to a blank line or the next block. Any other text is a paragraph. The web page leaves out `{{ by_mail }}`.
 """
 
@@ -37,18 +37,21 @@ _label: ContextVar[Callable[[Film], str]] = ContextVar("label")
 def blocks_of(sections: Iterable[Section], label: Callable[[Film], str]) -> list[Block]:
     _label.set(label)
     blocks: list[Block] = []
-    words: list[str] = []
+    words: list[object] = []
     current = _PARAGRAPH
     for section in sections:
         for piece in (*_environment.get_template(f"{section.template}.j2").generate(section.facts), _PARAGRAPH):
             if not isinstance(piece, Block):
-                words.append(str(piece))
+                words.append(piece)
                 continue
-            first, *others = "".join(words).split("\n\n")
+            first, _, rest = "".join(map(str, words)).partition("\n\n")
             first = " ".join(first.split())
             if first or current is not _PARAGRAPH:
-                blocks.append(Block(*current[:4], first))
-            blocks += [Block("paragraph", text=" ".join(other.split())) for other in others if other.strip()]
+                blocks.append(Block(current.kind, current.lead, current.bar, current.is_linked, first))
+            if rest:
+                blocks += [
+                    Block("paragraph", text=" ".join(part.split())) for part in rest.split("\n\n") if part.strip()
+                ]
             current, words = piece, []
     return blocks
 
@@ -76,15 +79,13 @@ _environment = _Environment(
     auto_reload=False,
 )
 _environment.globals |= {
-    **{
-        kind: Block(kind)
-        for kind in ("heading", "subheading", "paragraph", "notice", "small", "by_mail", "confirm_box")
-    },
-    "box": lambda film, linked=True: Block("box", _label.get()(film), is_linked=linked),
+    kind: Block(kind) for kind in ("heading", "subheading", "paragraph", "notice", "small", "by_mail", "confirm_box")
+}
+# Filters, because a template calls one several times faster than a global function.
+_environment.filters |= {
+    "box": lambda film, linked=True: Block("box", _label.get()(film), None, linked),
     "row": lambda figure, bar=None: Block("row", figure, bar),
     "command": lambda example: Block("command", notation.example(example)),
-}
-_environment.filters |= {
     **{name: getattr(notation, name) for name in ("estimate", "shift", "given", "correlation", "example", "echo")},
     "number": notation.count,
     "counted": _counted,

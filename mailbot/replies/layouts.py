@@ -4,6 +4,8 @@ import re
 import textwrap
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -26,12 +28,17 @@ class Frame(NamedTuple):
     page_link: str = ""
 
 
+def runs_of(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
+    """Neighbouring blocks of one kind, which a layout draws as one list or table."""
+    return [(kind, list(run)) for kind, run in groupby(blocks, attrgetter("kind"))]
+
+
 def text(blocks: Sequence[Block], frame: Frame) -> str:
-    return environment.get_template("mail.txt").render(blocks=blocks, frame=frame)
+    return environment.get_template("mail.txt").render(runs=runs_of(blocks), frame=frame)
 
 
 def html(blocks: Sequence[Block], frame: Frame) -> str:
-    return environment.get_template("mail.html").render(blocks=blocks, frame=frame)
+    return environment.get_template("mail.html").render(runs=runs_of(blocks), frame=frame)
 
 
 def plain_text(sections: Sequence[Section], label: Callable[[Film], str]) -> str:
@@ -75,6 +82,8 @@ environment.globals["notation"] = notation
 environment.globals["stylesheet"] = Markup((bundled("templates") / "style.css").read_text(encoding="utf-8"))
 environment.filters |= {
     "wrap": _wrap,
+    "box_line": notation.box,
+    "text_bar": lambda share: ("#" * round(share * 10)).ljust(10, "."),
     "marked_up": _marked_up,
     "in_link": lru_cache(maxsize=16384)(lambda words: quote(words, safe="")),
 }

@@ -18,7 +18,10 @@ _VIEWING = np.dtype([("member", "i4"), ("film", "i4"), ("rating", "f4"), ("dated
 
 def of_member(db: Database, member: int) -> dict[int, Opinion]:
     rows = db.rows(f"SELECT film, {_COLUMNS} FROM opinions WHERE member = ?", member)
-    return {row[0]: Opinion._make(row[1:]) for row in rows}
+    return {
+        film: Opinion(rating, dated, seen == 1, wanted == 1, dismissed == 1, boxed)
+        for film, rating, dated, seen, wanted, dismissed, boxed in rows
+    }
 
 
 def viewings_since(db: Database, revision: int) -> NDArray[np.void]:

@@ -13,7 +13,7 @@ from mailbot import notation
 from mailbot.domain import Request
 from mailbot.pipeline import Club
 from mailbot.replies import Block
-from mailbot.replies.layouts import environment
+from mailbot.replies.layouts import environment, runs_of
 from mailbot.store import Conflict, StoreUnavailable
 from mailbot.trust.caps import MustWait
 from mailbot.web import visit
@@ -92,7 +92,7 @@ class RatingPage:
         self, blocks: Sequence[Block], *, status: int = 200, tab: str = "", words: str = "", saved: int = 0
     ) -> web.Response:
         page = environment.get_template("page.html").render(
-            blocks=blocks, status=status, tab=tab, words=words, saved=saved, settings=self._club.settings
+            runs=runs_of(blocks), status=status, tab=tab, words=words, saved=saved, settings=self._club.settings
         )
         return web.Response(text=page, status=status, content_type="text/html", headers=_HEADERS)
 
