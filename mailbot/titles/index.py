@@ -9,7 +9,7 @@ from mailbot.titles.ranking import KNOWN, NO_MATCH, WELL_KNOWN, Match, decide, q
 from mailbot.titles.typos import Speller, is_surely_a_typo
 
 # How well words fit a film when they are its title, and when they are anything less.
-_TITLE, _ALIAS, _VARIANT, _SHORT_FORM = 1.0, 0.3, 0.05, 0.03
+_TITLE, _ALIAS, _VARIANT, _SHORT_FORM, _UNLIKELY = 1.0, 0.3, 0.05, 0.03, 0.005
 
 _Shelf = dict[str, tuple[int, ...]]
 
@@ -95,6 +95,15 @@ class TitleIndex:
         """Whether any film goes by this name, in full or for short."""
         key = title_key(title)
         return bool(self._by_name.get(key) or self._by_short_form.get(key))
+
+    def has_sequel(self, film: Film) -> bool:
+        """Whether a later, known film's title starts with this one's: "The Matrix Reloaded"."""
+        words = words_of(film.title)
+        return any(
+            (other.year or 0) > (film.year or 0)
+            and words_of(other.title)[: len(words)] == words != words_of(other.title)
+            for other in self._shelved(self._known_words, max(words, key=len, default=""), None)
+        )
 
     def label(self, film: Film) -> str:
         """A name that reads back as exactly this film: "Heat (1995)"."""
@@ -192,4 +201,8 @@ def _is_spelt(typed: str, title: str) -> bool:
 def _fit(typed: str, film: Film) -> float:
     if _is_spelt(typed, film.title):
         return _TITLE
-    return _ALIAS if any(_is_spelt(typed, alias) for alias in film.aliases) else _VARIANT
+    if any(_is_spelt(typed, alias) for alias in film.aliases):
+        return _ALIAS
+    # People drop an article or a mark, but seldom add one: "The Heat" is not "Heat", nor "Help!" "The Help".
+    added = spelling(typed) == f"the{spelling(film.title)}" or (typed.endswith("!") and not film.title.endswith("!"))
+    return _UNLIKELY if added else _VARIANT

@@ -54,7 +54,8 @@ def parse_reference(text: str) -> Reference:
 
 def find_typed(index: TitleIndex, text: str, *, typos: bool = True) -> Match:
     """The film that free text names: "alien 1979", "Heat (1995)", "Blade Runner 2049", an IMDb link."""
-    text = text.rstrip(".?! ") or text
+    if text[-1:] in ".?! " and (bare := text.rstrip(".?! "))[-1:] in "0123456789)":
+        text = bare
     title, year, imdb, film_id, bracketed = parse_reference(text)
     if film_id is not None and (film := index.by_id(film_id)):
         return Match(film, exact=True)
@@ -65,7 +66,7 @@ def find_typed(index: TitleIndex, text: str, *, typos: bool = True) -> Match:
         if not FIRST_YEAR <= year <= date.today().year + YEARS_AHEAD:
             return index.find(text, typos=typos)
     match = index.find(title, year, imdb, typos=typos) if title or imdb else NO_MATCH
-    if match is NO_MATCH and title.endswith(" 1"):  # "Rocky 1" is "Rocky"
+    if match is NO_MATCH and typos and title.endswith(" 1"):  # "Rocky 1" is "Rocky"
         return index.find(title[:-2], year, imdb, typos=False)._replace(exact=False)
     return match
 

@@ -1,0 +1,138 @@
+"""The ratings on one line: one or several, with or without comments."""
+
+import re
+
+from mailbot.domain import Entry, Problem
+from mailbot.reading.finder import Finder, unrated
+from mailbot.reading.ratings import Finding, read_exactly, read_loosely
+from mailbot.reading.scores import UNSURE, Score, find_scores
+from mailbot.titles import Match
+
+_MOST_NUMBERS_IN_A_TITLE = 4
+
+_DIVIDER = re.compile(
+    r"[)\]*]*(?:\s*[,;.!|/•·\t]|\s*$|\s+(?:and|&|[-–—]+)\s|\s*[(–—]|-\s|\s*:-?[)(D]|\s*[^\x00-\u24ff])"
+)
+_BETWEEN_FILMS = re.compile(r"[)\]*]*(?:\s*\([^()]*\)|\s[-–—]\s[a-z][^,;.!]*(?=[,;.!]))?[\s,;.!|/•·&–—-]*(?:and\s)?")
+_OPINION = re.compile(
+    r"\s+(?:loved?|liked|hated|great|good|brilliant|amazing|awesome|excellent|superb|fantastic|perfect|classic|boring"
+    r"|awful|terrible|meh|overrated|underrated|masterpiece|still|very|really|too|so|such|but|because|what a|one of"
+    r"|not bad|a classic|a bit|for me|from me|imo|please|thanks|i (?:loved|liked|hated|think))\b",
+    re.IGNORECASE,
+)
+_SECOND_THOUGHT = re.compile(
+    r"\W*(?:\d|(?:or|to|maybe|perhaps|possibly|no|not|actually|i mean|make (?:it|that)|now|was|but)\b.{0,20}?\d)", re.I
+)
+_YEAR_AFTER = re.compile(r"\s*\((\d{4})\)")
+_SENTENCE_END = re.compile(r"(?<=[a-z)\d]{2}[.!?])(?<!Mrs\.)(?<![DMSJ][rt]\.)(?<![Vv]ol\.)(?<!vs\.)\s+|;\s*")
+
+
+def read_line(finder: Finder, line: str, scores: list[Score]) -> list[Finding]:
+    """Read a line that is not one exact rating."""
+    if dated := _with_year_after_rating(finder, line, scores):
+        return [dated]
+    findings = _read_list(finder, line, scores)
+    if len(findings) > 1 and all(finding.names_a_film for finding in findings):
+        return findings
+    # A title that we lack may hold numbers of its own: "Apollo 10 1/2: A Space Age Childhood (2022) 8".
+    undivided = len(scores) > 1 and not any(_DIVIDER.match(line, score.end) for score in scores[:-1])
+    if undivided and (whole := read_loosely(finder, line, scores)) and isinstance(whole.outcome, Entry):
+        return [whole]
+    if not any(finding.names_a_film for finding in findings) and len(sentences := _SENTENCE_END.split(line)) > 1:
+        in_sentences = [
+            finding
+            for sentence in sentences
+            if (scores := find_scores(sentence))
+            for finding in _read_list(finder, sentence, scores)
+        ]
+        return in_sentences or findings
+    return findings
+
+
+def in_doubt(finding: Finding, text: str, reason: str) -> Finding:
+    """A rating turned into a question."""
+    entry = finding.outcome
+    if not isinstance(entry, Entry):
+        return finding
+    return finding._replace(outcome=Problem(text, reason, (entry.film,) if entry.film.id >= 0 else (), entry.rating))
+
+
+def _with_year_after_rating(finder: Finder, line: str, scores: list[Score]) -> Finding | None:
+    """ "True Grit 8 (2010)" is a rating, but "Toy Story 5 (2026)" is a film with none."""
+    score = scores[-1]
+    if not score.start or not (year := _YEAR_AFTER.fullmatch(line, score.end)):
+        return None
+    name = line[: score.start].rstrip(" :=,-")
+    turned = f"{name} ({year[1]}) {line[score.start : score.end]}"
+    finding = read_exactly(finder, turned, find_scores(turned) or scores)
+    return finding or (Finding(unrated(line, Match())) if len(scores) == 1 else None)
+
+
+def _read_list(finder: Finder, line: str, scores: list[Score]) -> list[Finding]:
+    if scores[0].start <= 1:
+        findings = _ratings_first(finder, line, scores)
+        if findings and all(finding.names_a_film for finding in findings):
+            return findings
+        others = _titles_first(finder, line, scores)
+        return max(others, findings, key=lambda found: (sum(finding.names_a_film for finding in found), len(found)))
+    return _titles_first(finder, line, scores)
+
+
+def _titles_first(finder: Finder, line: str, scores: list[Score]) -> list[Finding]:
+    """Read "Alien 9, Iron Man 2 6", taking each time the longest piece that names a film."""
+    findings: list[Finding] = []
+    unsettled = ""  # the last piece, while words that follow it may change its meaning
+    start = first = 0
+    while first < len(scores):
+        ends = [score.end for score in scores[first : first + _MOST_NUMBERS_IN_A_TITLE]]
+        divided = next((n for n, end in enumerate(ends) if _DIVIDER.match(line, end)), len(ends) - 1)
+        taken, finding = _read_piece(finder, [line[start:end] for end in ends], divided)
+        score = scores[first + taken]
+        piece = line[start : score.end]
+        if unsettled and not (finding and finding.names_a_film):
+            findings[-1] = in_doubt(findings[-1], line, UNSURE)
+            if _SECOND_THOUGHT.match(line, scores[first - 1].end):
+                finding = None
+        divider = _DIVIDER.match(line, score.end)
+        settled = (
+            divider or score.scaled or _OPINION.match(line, score.end) or line[: score.start].endswith((": ", ") "))
+        )
+        unsettled = piece if finding and (not settled or _SECOND_THOUGHT.match(line, score.end)) else ""
+        if finding and (finding.names_a_film or divider):
+            in_prose = not finding.names_a_film and not findings and score.end < len(line) - 1
+            findings.append(finding._replace(needs_company=True) if in_prose else finding)
+        else:
+            unsettled = ""
+        between = _BETWEEN_FILMS.match(line, score.end)
+        first += taken + 1
+        start = between.end() if between else score.end
+        if first < len(scores) and start > scores[first].start:
+            start = score.end
+    if unsettled:
+        findings[-1] = in_doubt(findings[-1], line, UNSURE)._replace(needs_company=True)
+    return findings
+
+
+def _ratings_first(finder: Finder, line: str, scores: list[Score]) -> list[Finding]:
+    """Read "9 Alien, 6 Iron Man 2"."""
+    findings: list[Finding] = []
+    starts = [0, *(score.start for score in scores[1:] if score.end < len(line)), len(line)]
+    first = 0
+    while first < len(starts) - 1:
+        ends = starts[first + 1 : first + 1 + _MOST_NUMBERS_IN_A_TITLE]
+        pieces = [line[starts[first] : end].rstrip(" ,;|/[(").removesuffix(" and").rstrip(",") for end in ends]
+        divided = next((n for n, end in enumerate(ends) if line[:end].rstrip().endswith((",", ";"))), len(ends) - 1)
+        taken, finding = _read_piece(finder, pieces, divided)
+        findings += [finding] if finding else []
+        first += taken + 1
+    return findings
+
+
+def _read_piece(finder: Finder, pieces: list[str], likeliest: int) -> tuple[int, Finding | None]:
+    """Which of ever longer pieces to take, and its reading."""
+    for number in reversed(range(len(pieces))):
+        scores = find_scores(pieces[number])
+        if scores and (finding := read_exactly(finder, pieces[number], scores)):
+            return number, finding
+    scores = find_scores(pieces[likeliest])
+    return likeliest, read_loosely(finder, pieces[likeliest], scores) if scores else None

@@ -1,0 +1,167 @@
+"""Commands, told from films and prose that begin with the same words."""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+
+from mailbot.domain import Entry, Problem, Request, Syntax
+from mailbot.reading.finder import Finder, marked
+from mailbot.reading.lists import read_line
+from mailbot.reading.ratings import read_exactly
+from mailbot.reading.scores import find_scores
+from mailbot.titles import split_titles
+from mailbot.titles.ranking import KNOWN, renown
+from mailbot.titles.typed import parse_reference
+
+Outcome = Entry | Problem | Request
+
+SIGN_OFF = re.compile(
+    r"(?:with )?(?:(?:many|best|kind(?:est)?|warm(?:est)?|all the|all|my|our|very|much|lots of|good) )*"
+    r"(?:thanks?(?: you)?|thx|cheers|regards|wishes|best|love|gratitude|pleasure|compliments|sincerely|yours(?: \w+)?"
+    r"|greetings|bye|take care|ta|br|cordialement|saludos|(?:viele|beste|liebe) grüße|mit freundlichen grüßen|groeten)"
+    r"(?: (?:again|a lot|so much|very much|in advance|and (?:\w+ )?(?:regards|wishes|thanks)))?\b[\s,.!]*",
+    re.IGNORECASE,
+)
+_POLITE_START = re.compile(
+    r"(?:(?:hi|hello|hey|dear)(?: (?:there|bot|mailbot|all))?|please|pls|kindly|ok|okay|oh|and|also|now|then|thanks"
+    r"|thank you|p\.? ?s|(?:can|could|would|will) you|(?:can|could|may) (?:i|we) (?:have|get)|i(?:'d| would) like"
+    r"|(?:send|give|show)(?: me| us)?|an?|another|my|the|new)\b[\s,.:!-]+",
+    re.IGNORECASE,
+)
+_POLITE_END = re.compile(
+    r"(?:[\s,.!-]+(?:please|pls|thanks|thank you|thx|cheers))*+(?:[\s,.!?;:…🙂😊👍🙏]|:-?\))*+$", re.I
+)
+_FIRST_WORD = re.compile(r"[\w']+")
+_CLAUSE_END = re.compile(r"(?<=\S)[,.!;]\s+")
+_PROSE = re.compile(
+    r"^(?:it|that|this|these|those|them|us|not|do|does|did|so|what|whatever|which|whichever|how|out|attached|enclosed"
+    r"|below|here|regards?|respect|reference|any of|all of|most|none|both|some of|a (?:few|lot|couple)|in|at|on the)\b"
+    r"|\b(?:i|we|you|your|he|she|they|it|is|are|was|were|am|has|have|had|will|would|should|could|attached)\b|n't\b",
+    re.IGNORECASE,
+)
+_ANY_WORDS = "join"  # its argument is the organiser's phrase, which may well read like prose
+_LONGEST_COMMAND = 1_000
+
+
+class Grammar:
+    """The commands, filed under their first words."""
+
+    def __init__(self, syntaxes: tuple[Syntax, ...]) -> None:
+        self.marks = {phrase: syntax.mark for syntax in syntaxes if syntax.mark for phrase in syntax.phrases}
+        self._by_first_word: defaultdict[str, list[tuple[re.Pattern[str], Syntax]]] = defaultdict(list)
+        phrases = [(phrase, syntax) for syntax in syntaxes for phrase in syntax.phrases]
+        for phrase, syntax in sorted(phrases, key=lambda pair: -len(pair[0])):
+            words = r"\s+".join(re.escape(word).replace("'", "'?") for word in phrase.split())
+            pattern = re.compile(rf"{words}(?:$|:\s*|\s+(?:[-–] )?)", re.IGNORECASE)
+            first = _first_word(phrase)
+            for spelling in {first, first.replace("'", "")}:
+                self._by_first_word[spelling].append((pattern, syntax))
+
+    def read(self, finder: Finder, line: str) -> list[Outcome] | None:
+        """What a line asks for, or None if it is no command."""
+        if len(line) > _LONGEST_COMMAND:
+            return None
+        outcomes = self._read_one(finder, line)
+        if outcomes is None and len(clauses := _CLAUSE_END.split(line)) > 1:
+            return self._read_clauses(finder, clauses)
+        return outcomes
+
+    def _read_clauses(self, finder: Finder, clauses: list[str]) -> list[Outcome] | None:
+        """ "No, this wasn't me" and "Alien 9. More please": commands count only if no clause is left unread."""
+        commands = [self._read_one(finder, clause) for clause in clauses]
+        if not any(commands):
+            return None
+        outcomes: list[Outcome] = []
+        for clause, command in zip(clauses, commands, strict=True):
+            if command is not None:
+                outcomes += command
+            elif (scores := find_scores(clause)) and (finding := read_exactly(finder, clause, scores)):
+                outcomes.append(finding.outcome)
+            elif not SIGN_OFF.fullmatch(clause) and not _POLITE_START.fullmatch(clause + " "):
+                return None
+        return outcomes
+
+    def _read_one(self, finder: Finder, line: str) -> list[Outcome] | None:
+        text = line.lstrip("\"'“*/")
+        while True:
+            if candidates := self._by_first_word.get(_first_word(text)):
+                polite_end = _POLITE_END.search(text)
+                bare = text[: polite_end.start()] if polite_end else text
+                bare = bare.rstrip("\"'”*") if line[0] in "\"'“*" else bare
+                for pattern, syntax in candidates:
+                    phrase = pattern.match(bare)
+                    if phrase and re.fullmatch(syntax.argument, bare[phrase.end() :], re.IGNORECASE):
+                        return _command(finder, line, syntax, bare[phrase.end() :], polite=len(text) < len(line) - 1)
+                    if phrase and syntax.mark and phrase.end() == len(bare):
+                        return None
+            if not (polite_start := _POLITE_START.match(text)):
+                return None
+            text = text[polite_start.end() :]
+
+
+@lru_cache(maxsize=4)
+def compiled(syntaxes: tuple[Syntax, ...]) -> Grammar:
+    return Grammar(syntaxes)
+
+
+def _first_word(text: str) -> str:
+    word = _FIRST_WORD.match(text)
+    return word[0].lower().rstrip("'") if word else text[:1]
+
+
+def _command(finder: Finder, line: str, syntax: Syntax, argument: str, *, polite: bool) -> list[Outcome] | None:
+    """A bare command word is the command even where a film has that title, but "The Report" is not bare."""
+    if polite and _is_a_film(finder, line):
+        return None
+    if not argument or (argument.isdecimal() and not re.fullmatch(syntax.argument, "words")):
+        return [Request(syntax.name, argument)]
+    if (
+        SIGN_OFF.fullmatch(line.partition(",")[0])
+        or _is_a_film(finder, line)
+        or _rates_a_new_film(finder, line, argument)
+    ):
+        return None
+    if syntax.name != _ANY_WORDS and _is_prose(finder, argument):
+        return None
+    if not syntax.mark:
+        return [Request(syntax.name, argument)]
+    outcomes: list[Outcome] = []
+    for name in split_titles(finder.index, argument):
+        match = finder.exactly(name)
+        if not match.films and (scores := find_scores(name)) and not parse_reference(name).bracketed:
+            exact = read_exactly(finder, name, scores)  # "seen Heat 8"
+            if findings := [exact] if exact else read_line(finder, name, scores):
+                outcomes += [finding.outcome for finding in findings]
+                continue
+        outcomes.append(marked(name, match if match.films else finder.loosely(name), syntax.mark))
+    return outcomes
+
+
+def _is_a_film(finder: Finder, line: str) -> bool:
+    """ "With Honors 7", "Why Him? (2016)"."""
+    match = finder.exactly(line.rstrip(":"))
+    if match.films:
+        return renown(match.films[0]) >= KNOWN or parse_reference(line).bracketed
+    scores = find_scores(line)
+    if not scores or not scores[0].start:
+        return False
+    head = line[: scores[0].start].rstrip(" \t:=,-")
+    return bool(finder.exactly(head).films or finder.exactly(line[: scores[-1].start].rstrip(" \t:=,-")).films)
+
+
+def _rates_a_new_film(finder: Finder, line: str, argument: str) -> bool:
+    """ "Find Me Falling (2024) 6", where the words after "find" are no film of their own."""
+    scores = find_scores(argument)
+    if not scores or scores[-1].end < len(argument):
+        return False
+    reference = parse_reference(argument[: scores[-1].start])
+    return reference.bracketed and line[0].isupper() and not finder.exactly(argument[: scores[-1].start]).films
+
+
+def _is_prose(finder: Finder, argument: str) -> bool:
+    if not _PROSE.search(argument) or parse_reference(argument).bracketed or ";" in argument:
+        return False
+    if argument.islower() and " " not in argument:  # "seen it", "why not"
+        return True
+    matches = [finder.exactly(name) for name in split_titles(finder.index, argument)]
+    return not all(match.films for match in matches) and not (len(argument) > 12 and finder.loosely(argument).film)
