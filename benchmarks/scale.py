@@ -88,6 +88,8 @@ def serve(database):
                 peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1])
             finally:
                 server.terminate()
+    if not all("MovieLens" in answer.text for answer in relay.received):
+        sys.exit("an answer named no similar viewer, so it was no full report")
     trips = [1000 * (end - start) for start, end in pairwise(moments[1:])]
     return [
         ("Restart, to the first answer", moments[1] - moments[0], "s", 2),

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from click.testing import CliRunner
 
-from mailbot.advice.snapshot import stored_notes
+from mailbot.advice.snapshot import Snapshot
 from mailbot.cli import data, main
 from mailbot.datasets.fetching import DOWNLOADS
 from mailbot.harness import Bot
@@ -54,12 +54,12 @@ def test_fetch_list_and_remove(club, run, mirror):
     assert output.index("GroupLens's permission") < output.index("Downloading ml-32m.zip")
     assert "Imported movielens: 3 films (2 new), 2 viewers, 4 ratings." in output
     assert "MIT licence" in run("fetch", "movietweetings", "--url", mirror).output
-    assert stored_notes(club).labels == ["MovieLens", "MovieTweetings"]
+    assert Snapshot(club).notes.labels == ["MovieLens", "MovieTweetings"]
     assert run("list").output.splitlines()[1].split() == ["movielens", "3", "2", "4", "ml-32m"]
 
     assert run("remove", "movietweetings").exit_code == 0
     assert ratings_by_label(club) == {"MovieLens": MOVIELENS_RATINGS}
-    assert stored_notes(club).labels == ["MovieLens"]
+    assert Snapshot(club).notes.labels == ["MovieLens"]
 
 
 @pytest.mark.parametrize(
