@@ -21,7 +21,7 @@ LONGEST_TITLE = 250
 NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 FIGURE = re.compile(r"~[-+]?\d|\{\d[\d.]*\}|\br=-?\d")
-VERBATIM = re.compile(rf"`(?<!\w`)[^`]{{1,{LONGEST_ECHO * 2}}}`(?!\w)")
+VERBATIM = re.compile(rf"`(?<!\w`)[^`]{{1,{LONGEST_TITLE + LONGEST_ECHO}}}`(?!\w)")
 MENTION = re.compile(rf'"(?<!\S")[^"]{{1,{LONGEST_TITLE}}}\s\([^()"]{{4,30}}\)"')
 LABEL_END = re.compile(r"\(\s*(?:(\d{4})|no\s+year)(?:,\s*(?:(tt\d{7,10})|#(\d{1,9})))?\s*\)")
 TOKEN = re.compile(r"\[#[a-z2-7]{20}\]", re.IGNORECASE)

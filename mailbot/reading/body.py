@@ -8,11 +8,12 @@ from mailbot import notation
 from mailbot.domain import Entry, Letter, Problem, Request, Syntax
 from mailbot.reading.boxes import Answer, Boxes
 from mailbot.reading.finder import MOST_SPELLING_LOOKUPS, Finder, OverBudget
+from mailbot.reading.lists import read_line
 from mailbot.reading.markup import html_runs
 from mailbot.reading.quoting import Passage, Voice, passages, tidy
 from mailbot.reading.requests import Grammar, Outcome, compiled
 from mailbot.reading.scores import find_scores, parse_score
-from mailbot.reading.typed_lines import TypedLines, read_as_question, read_rating_line
+from mailbot.reading.typed_lines import TypedLines, read_as_question
 from mailbot.titles import TitleIndex
 
 LONGEST_HTML = 5_000_000
@@ -24,7 +25,8 @@ _THE_REST = "the rest of your mail"
 _SIGNATURE = re.compile(r"^--$", re.MULTILINE)
 # Yahoo and Samsung drop the line breaks from their plain part: "Alien 9Heat 7".
 _GLUE = re.compile(
-    r"([\s:/)-](?:10|\d(?:[.,]5)?)|[★½☆])(?=[A-Z][a-z.']|[AI] [A-Za-z]|(?![AP]M\b)[A-Z]{2}|(?!ish|star|out|and|pts)[a-z]{3})"
+    r"([\s:/)-](?:10|\d(?:[.,]5)?)|[★½☆])"
+    r"(?=[A-Z][a-z.']|[AI] [A-Za-z]|(?![AP]M\b)[A-Z]{2}|(?!ish|star|out|and|pts)[a-z]{3})"
 )
 _WRAPPED_FROM = 60  # columns; clients and editors wrap between here and 80
 
@@ -77,7 +79,7 @@ def _read_subject(subject: str, finder: Finder, commands: Grammar) -> list[Outco
         return []
     if (outcomes := commands.read(finder, subject)) is not None:
         return outcomes
-    findings = read_rating_line(finder, subject)
+    findings = read_line(finder, subject)
     return [
         entry
         for entry, needs_company, _ in findings

@@ -10,7 +10,7 @@ from mailbot import notation
 from mailbot.domain import Entry, Mark, Problem, Request
 from mailbot.reading.finder import Finder, marked, rated
 from mailbot.reading.quoting import Passage, Voice
-from mailbot.reading.scores import UNSURE, Score, parse_score, score_at
+from mailbot.reading.scores import OPINION, UNSURE, Score, parse_score, score_at
 from mailbot.titles import Match
 
 _CONFIRM = r"\s+".join(notation.CONFIRM_LABEL.split())
@@ -22,7 +22,7 @@ _BOX = re.compile(
 # The box was typed over, in whole or in part: "8 Heat (1995)", "[8 Heat (1995)".
 _OVERTYPED = re.compile(r"\n[\[(]? ?(\d\d?(?:[.,]\d)?(?:/10|/5)?) ?[\])]? +([^\n\[\]\"`]{1,300}\(\d{4}\))(?=\n)")
 _BEFORE_ANSWER = re.compile(r"[ \t:=,–—(*-]*+")
-_AFTER_ANSWER = re.compile(r"[ \t)*]*+(?:$|[,;:.!(–—-]|[^\x00-\u024f])")
+_AFTER_ANSWER = re.compile(r"[ \t)*]*+(?:$|[,;:.!(~–—-]|[^\x00-\u024f])")
 _TICKS = frozenset({"x", "xx", "×", "✓", "✔", "☑", "✅", "✗", "✘", "х", "v", "y", "yes", "ok", "*", "+", "👍"})
 _PASSES = frozenset({"", "-", "--", "–", "—", "_", ".", "?", "/", "n", "no", "na", "n/a", "skip", "not seen", "unseen"})
 _MOST_NOTE_LINES = 3
@@ -148,8 +148,9 @@ class Boxes:
             return ""  # "9 - Alien" is about another film
         if own_line and (self._finder.exactly(typed).films if comment else score.value is None and score.end > 2):
             return ""  # a title, or one of our counts
-        if score.scaled or _AFTER_ANSWER.match(comment):
-            return typed[: score.end] + ("?" if any(map(str.isdigit, comment[:12])) else "")
+        if score.scaled or _AFTER_ANSWER.match(comment) or OPINION.match(comment):
+            second_thought = any(map(str.isdigit, comment[:12].partition("~")[0]))
+            return typed[: score.end] + ("?" if second_thought else "")
         return "" if own_line else typed[: score.end] + "?"
 
     def _record(self, label: str, answers: list[str], passage: Passage) -> None:

@@ -2,32 +2,36 @@
 
 import re
 
-from mailbot.domain import Entry, Problem
-from mailbot.reading.finder import Finder, unrated
+from mailbot.domain import NEW_FILM, Entry, Problem
+from mailbot.reading.finder import UNKNOWN_FILM, Finder, unrated
 from mailbot.reading.ratings import Finding, read_exactly, read_loosely
-from mailbot.reading.scores import UNSURE, Score, find_scores
+from mailbot.reading.scores import OPINION, UNSURE, Score, find_scores
 from mailbot.titles import Match
 
 _MOST_NUMBERS_IN_A_TITLE = 4
 
 _DIVIDER = re.compile(
-    r"[)\]*]*(?:\s*[,;.!|/•·\t]|\s*$|\s+(?:and|&|[-–—]+)\s|\s*[(–—]|-\s|\s*:-?[)(D]|\s*[^\x00-\u24ff])"
+    r"[)\]*]*(?:\s*[,;.!|/•·\t]|\s*$|\s+(?:and|&|[-–—]+)\s|\s*[(–—](?!\d{4}\))|-\s|\s*:-?[)(D]|\s*[^\x00-\u24ff])"
 )
 _BETWEEN_FILMS = re.compile(r"[)\]*]*(?:\s*\([^()]*\)|\s[-–—]\s[a-z][^,;.!]*(?=[,;.!]))?[\s,;.!|/•·&–—-]*(?:and\s)?")
-_OPINION = re.compile(
-    r"\s+(?:loved?|liked|hated|great|good|brilliant|amazing|awesome|excellent|superb|fantastic|perfect|classic|boring"
-    r"|awful|terrible|meh|overrated|underrated|masterpiece|still|very|really|too|so|such|but|because|what a|one of"
-    r"|not bad|a classic|a bit|for me|from me|imo|please|thanks|i (?:loved|liked|hated|think))\b",
-    re.IGNORECASE,
-)
 _SECOND_THOUGHT = re.compile(
-    r"\W*(?:\d|(?:or|to|maybe|perhaps|possibly|no|not|actually|i mean|make (?:it|that)|now|was|but)\b.{0,20}?\d)", re.I
+    r"\W*(?:(?:or|to|maybe|perhaps|possibly|probably|no|not|actually|i mean|make|it|that|now|was|but|even|an?)\W+)*+"
+    r"\d\d?(?:[.,]\d)?(?:/\d+)?(?:\W*$|[,;)]|\.\s)",
+    re.IGNORECASE,
 )
 _YEAR_AFTER = re.compile(r"\s*\((\d{4})\)")
 _SENTENCE_END = re.compile(r"(?<=[a-z)\d]{2}[.!?])(?<!Mrs\.)(?<![DMSJ][rt]\.)(?<![Vv]ol\.)(?<!vs\.)\s+|;\s*")
 
 
-def read_line(finder: Finder, line: str, scores: list[Score]) -> list[Finding]:
+def read_line(finder: Finder, line: str) -> list[Finding]:
+    scores = find_scores(line)
+    if not scores:
+        return []
+    finding = read_exactly(finder, line, scores)
+    return [finding] if finding else read_inexact_line(finder, line, scores)
+
+
+def read_inexact_line(finder: Finder, line: str, scores: list[Score]) -> list[Finding]:
     """Read a line that is not one exact rating."""
     if dated := _with_year_after_rating(finder, line, scores):
         return [dated]
@@ -54,7 +58,9 @@ def in_doubt(finding: Finding, text: str, reason: str) -> Finding:
     entry = finding.outcome
     if not isinstance(entry, Entry):
         return finding
-    return finding._replace(outcome=Problem(text, reason, (entry.film,) if entry.film.id >= 0 else (), entry.rating))
+    if entry.film.id == NEW_FILM:  # it has no id yet, so it cannot be a choice
+        return finding._replace(outcome=Problem(text, UNKNOWN_FILM))
+    return finding._replace(outcome=Problem(text, reason, (entry.film,), entry.rating))
 
 
 def _with_year_after_rating(finder: Finder, line: str, scores: list[Score]) -> Finding | None:
@@ -81,36 +87,40 @@ def _read_list(finder: Finder, line: str, scores: list[Score]) -> list[Finding]:
 def _titles_first(finder: Finder, line: str, scores: list[Score]) -> list[Finding]:
     """Read "Alien 9, Iron Man 2 6", taking each time the longest piece that names a film."""
     findings: list[Finding] = []
-    unsettled = ""  # the last piece, while words that follow it may change its meaning
+    unsettled = False  # the last rating stands only if the next piece is a film too
     start = first = 0
     while first < len(scores):
         ends = [score.end for score in scores[first : first + _MOST_NUMBERS_IN_A_TITLE]]
         divided = next((n for n, end in enumerate(ends) if _DIVIDER.match(line, end)), len(ends) - 1)
         taken, finding = _read_piece(finder, [line[start:end] for end in ends], divided)
         score = scores[first + taken]
-        piece = line[start : score.end]
+        first += taken + 1
         if unsettled and not (finding and finding.names_a_film):
             findings[-1] = in_doubt(findings[-1], line, UNSURE)
-            if _SECOND_THOUGHT.match(line, scores[first - 1].end):
-                finding = None
-        divider = _DIVIDER.match(line, score.end)
-        settled = (
-            divider or score.scaled or _OPINION.match(line, score.end) or line[: score.start].endswith((": ", ") "))
-        )
-        unsettled = piece if finding and (not settled or _SECOND_THOUGHT.match(line, score.end)) else ""
-        if finding and (finding.names_a_film or divider):
-            in_prose = not finding.names_a_film and not findings and score.end < len(line) - 1
+        unsettled, end = False, score.end
+        if finding and finding.names_a_film:
+            if second_thought := _SECOND_THOUGHT.match(line, end):  # "Alien 7, maybe 8"
+                end = second_thought.end()
+            if second_thought or _YEAR_AFTER.match(line, end):
+                finding = in_doubt(finding, line, UNSURE)
+            unsettled = not second_thought and not _is_set_apart(line, score)
+            findings.append(finding)
+        elif finding and _DIVIDER.match(line, end):
+            in_prose = not findings and end < len(line) - 1
             findings.append(finding._replace(needs_company=True) if in_prose else finding)
-        else:
-            unsettled = ""
-        between = _BETWEEN_FILMS.match(line, score.end)
-        first += taken + 1
-        start = between.end() if between else score.end
-        if first < len(scores) and start > scores[first].start:
-            start = score.end
+        while first < len(scores) and scores[first].start < end:
+            first += 1
+        between = _BETWEEN_FILMS.match(line, end)
+        start = between.end() if between and (first == len(scores) or between.end() <= scores[first].start) else end
     if unsettled:
         findings[-1] = in_doubt(findings[-1], line, UNSURE)._replace(needs_company=True)
     return findings
+
+
+def _is_set_apart(line: str, score: Score) -> bool:
+    """Whether the number is plainly a rating, and not the start of a phrase: "Heat 2 was announced"."""
+    closed = _DIVIDER.match(line, score.end) or OPINION.match(line, score.end)
+    return bool(closed or score.scaled or line.endswith((": ", ") "), 0, score.start))
 
 
 def _ratings_first(finder: Finder, line: str, scores: list[Score]) -> list[Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mailbot.domain import NEW_FILM, Entry, Problem
-from mailbot.reading.finder import Finder, rated, unrated
+from mailbot.reading.finder import UNKNOWN_FILM, Finder, rated, unrated
 from mailbot.reading.scores import UNSURE, Score
 from mailbot.titles import Match
 from mailbot.titles.ranking import KNOWN, renown
@@ -22,12 +22,13 @@ _LEAD_IN = re.compile(
     r"|[^:]{0,60}\b(?:ratings?|scores?|votes|films|movies|mine|more|go|week|weekend)\b[^:]{0,30}:\s*)+",
     re.IGNORECASE,
 )
+_A_SOLID = r"an?(?: solid| strong| good| easy| weak| perfect| generous)?"
 _SENTENCE = re.compile(
     r"(?:i(?:'d|'ll|'m| would| will| am)? )?(?:also |only |probably |definitely )?"
-    r"(?:give|gave|giving|rated?|rating|score|make|change|put) (?P<object>.+?)(?: (?:as|at|to))?(?P<article> an?(?: \w+)?)?"
-    r"|(?P<subject>.+?),? (?:(?:is|was|gets|deserves|should be)(?: \w+ly| only| just)? an?(?: solid| strong| good| easy)?"
+    rf"(?:give|gave|giving|rated?|rating|score|make|change|put) (?P<object>.+?)(?: (?:as|at|to))?(?: {_A_SOLID})?"
+    rf"|(?P<subject>.+?)[,.]? (?:(?:(?:is|was|gets|deserves|should be)(?: \w+ly| only| just)? )?{_A_SOLID}"
     r"|gets|deserves|rated|rating|score|i(?:'d| would)? (?:give|gave|rate)(?: it)?(?: an?)?)"
-    r"|(?P<described>.+?) (?:is|was)(?: [a-z]+){0,3}",
+    r"|(?P<described>.+?) (?:(?:is|was)(?: [a-z]+){0,3}|last \w+|yesterday|today|tonight|again|on \w+day)[.!]?",
     re.IGNORECASE,
 )
 _PRONOUNS = frozenset(
@@ -77,6 +78,8 @@ def read_exactly(finder: Finder, text: str, scores: list[Score]) -> Finding | No
     """The text as one rating of a film that is spelt right, or as a title that holds a number."""
     readings = _readings(text, scores)
     closed_by_year = len(readings) == 1 and not readings[0].leading and readings[0].name.endswith(")")
+    if not readings and scores[0].end - scores[0].start == len(text):
+        return None  # a number alone is a rating, though "9" and "8 1/2" are films
     if not closed_by_year and (whole := finder.whole(text)).films:
         set_apart = readings and not any(reading.bare for reading in readings)  # "Jaws: 2"
         if not set_apart or whole.films[0].title.lower() == text.lower():
@@ -104,10 +107,13 @@ def read_exactly(finder: Finder, text: str, scores: list[Score]) -> Finding | No
 def read_loosely(finder: Finder, text: str, scores: list[Score]) -> Finding | None:
     """The text as one rating of a misspelt, new or unknown film. None if it looks more like prose."""
     readings = [reading for reading in _readings(text, scores) if reading.score.value or reading.score.scaled]
-    if any(reading.bare for reading in readings):
+    numbered_part = _is_numbered_part(text[: scores[-1].start])
+    if numbered_part or any(reading.bare for reading in readings):
         whole = finder.whole(text, typos=True)  # "Distrct 9"
         if whole.film and whole.film.id != NEW_FILM:
             return Finding(unrated(text, whole))
+        if numbered_part and not readings:
+            return Finding(Problem(text, UNKNOWN_FILM), needs_company=True)
     for reading in readings:
         names = list(_without_sentence(reading))
         # A lead-in is no part of a new film's title, unless it is capitalised like one: "And Then We Danced".
@@ -122,7 +128,7 @@ def read_loosely(finder: Finder, text: str, scores: list[Score]) -> Finding | No
             return Finding(rated(text, name, Match(), score))
         words = name.lower().split()
         if 0 < len(words) <= _MOST_WORDS_IN_UNKNOWN_TITLE and words[-1] not in _EVERYDAY:
-            if not _NOT_A_TITLE.search(name):
+            if reading.gap and not _NOT_A_TITLE.search(name):
                 return Finding(rated(text, name, Match(), score), needs_company=reading.leading or len(words) > 5)
             if not reading.leading and name[-1].isdigit() and finder.exactly(name.rstrip("0123456789., ")).films:
                 return Finding(Problem(text, "I could not tell the title from the rating"))
@@ -136,12 +142,16 @@ def _readings(text: str, scores: list[Score]) -> list[_Reading]:
         name = text[: last.start].rstrip(_GAP)
         if name.endswith(".."):
             name = name.rstrip(". ")
-        if not name.lower().endswith(_PART_OF_A_TITLE) or name.lower().split()[-1] not in _PART_OF_A_TITLE:
+        if not _is_numbered_part(name):
             readings.append(_Reading(name, last, text[len(name) : last.start]))
     if first.start < 3 and first.end < len(text) and not text[: first.start].strip("[(*_ "):
         name = text[first.end :].lstrip(_AFTER_LEADING_SCORE)
         readings.append(_Reading(name, first, text[first.end : len(text) - len(name)], leading=True))
     return readings
+
+
+def _is_numbered_part(before_number: str) -> bool:
+    return before_number.rstrip().rpartition(" ")[2].lower() in _PART_OF_A_TITLE
 
 
 def _without_sentence(reading: _Reading) -> Iterator[_Reading]:
@@ -201,6 +211,6 @@ def _may_number_a_sequel(finder: Finder, name: str, match: Match, number: str) -
         return False
     if int(number) < 2:
         return finder.index.has(f"{name} 2")
-    if int(number) > 2 and finder.index.has(f"{name} {int(number) - 1}"):
+    if 2 < int(number) <= 6 and finder.index.has(f"{name} {int(number) - 1}"):
         return True
     return int(number) <= 3 and finder.index.has_sequel(match.films[0])

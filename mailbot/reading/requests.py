@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
-from mailbot.domain import Entry, Problem, Request, Syntax
+from mailbot.domain import Entry, Mark, Problem, Request, Syntax
 from mailbot.reading.finder import Finder, marked
 from mailbot.reading.lists import read_line
 from mailbot.reading.ratings import read_exactly
@@ -33,10 +33,14 @@ _POLITE_END = re.compile(
 )
 _FIRST_WORD = re.compile(r"[\w']+")
 _CLAUSE_END = re.compile(r"(?<=\S)[,.!;]\s+")
-_PROSE = re.compile(
-    r"^(?:it|that|this|these|those|them|us|not|do|does|did|so|what|whatever|which|whichever|how|out|attached|enclosed"
-    r"|below|here|regards?|respect|reference|any of|all of|most|none|both|some of|a (?:few|lot|couple)|in|at|on the)\b"
-    r"|\b(?:i|we|you|your|he|she|they|it|is|are|was|were|am|has|have|had|will|would|should|could|attached)\b|n't\b",
+_PROSE_START = re.compile(
+    r"(?:it|that|this|these|those|them|us|not|do|does|did|so|what|whatever|which|whichever|how|out|attached|enclosed"
+    r"|below|here|regards?|respect|reference|any of|all of|most|none|both|some of|a (?:few|lot|couple)|in|at|on|if|when"
+    r"|i|we|you|your|an x|later|back|tomorrow|tonight)\b",
+    re.IGNORECASE,
+)
+_PROSE_WORD = re.compile(
+    r"\b(?:i|we|you|your|he|she|they|it|is|are|was|were|am|has|have|had|will|would|should|could|attached)\b|n't\b",
     re.IGNORECASE,
 )
 _ANY_WORDS = "join"  # its argument is the organiser's phrase, which may well read like prose
@@ -115,25 +119,25 @@ def _command(finder: Finder, line: str, syntax: Syntax, argument: str, *, polite
         return None
     if not argument or (argument.isdecimal() and not re.fullmatch(syntax.argument, "words")):
         return [Request(syntax.name, argument)]
-    if (
-        SIGN_OFF.fullmatch(line.partition(",")[0])
-        or _is_a_film(finder, line)
-        or _rates_a_new_film(finder, line, argument)
-    ):
+    if SIGN_OFF.fullmatch(line.partition(",")[0]) or _is_a_film(finder, line):
         return None
-    if syntax.name != _ANY_WORDS and _is_prose(finder, argument):
+    if _rates_an_unknown_film(finder, syntax, argument) or _is_prose(finder, syntax, argument):
         return None
-    if not syntax.mark:
-        return [Request(syntax.name, argument)]
+    return _marked(finder, argument, syntax.mark) if syntax.mark else [Request(syntax.name, argument)]
+
+
+def _marked(finder: Finder, titles: str, mark: Mark) -> list[Outcome]:
+    """The films in "seen Heat; Alien". One that comes with a rating is rated."""
+    scores = find_scores(titles)
+    if scores and (finding := read_exactly(finder, titles, scores)) and isinstance(finding.outcome, Entry):
+        return [finding.outcome]  # "watched Alien last night, 9/10"
     outcomes: list[Outcome] = []
-    for name in split_titles(finder.index, argument):
+    for name in split_titles(finder.index, titles):
         match = finder.exactly(name)
-        if not match.films and (scores := find_scores(name)) and not parse_reference(name).bracketed:
-            exact = read_exactly(finder, name, scores)  # "seen Heat 8"
-            if findings := [exact] if exact else read_line(finder, name, scores):
-                outcomes += [finding.outcome for finding in findings]
-                continue
-        outcomes.append(marked(name, match if match.films else finder.loosely(name), syntax.mark))
+        if not match.films and not parse_reference(name).bracketed and (findings := read_line(finder, name)):
+            outcomes += [finding.outcome for finding in findings]
+        else:
+            outcomes.append(marked(name, match if match.films else finder.loosely(name), mark))
     return outcomes
 
 
@@ -149,17 +153,24 @@ def _is_a_film(finder: Finder, line: str) -> bool:
     return bool(finder.exactly(head).films or finder.exactly(line[: scores[-1].start].rstrip(" \t:=,-")).films)
 
 
-def _rates_a_new_film(finder: Finder, line: str, argument: str) -> bool:
-    """ "Find Me Falling (2024) 6", where the words after "find" are no film of their own."""
+def _rates_an_unknown_film(finder: Finder, syntax: Syntax, argument: str) -> bool:
+    """As in "Find Me Falling (2024) 6" and "Why Him? 6", where what follows the command word is no film."""
     scores = find_scores(argument)
-    if not scores or scores[-1].end < len(argument):
+    if not scores or not scores[-1].value or scores[-1].end < len(argument) or not argument[0].isupper():
         return False
-    reference = parse_reference(argument[: scores[-1].start])
-    return reference.bracketed and line[0].isupper() and not finder.exactly(argument[: scores[-1].start]).films
+    name = argument[: scores[-1].start]
+    if not name.endswith(" ") or (syntax.mark and not parse_reference(name).bracketed):
+        return False
+    names = (name, *split_titles(finder.index, argument)[-1:])
+    return not any(finder.exactly(name).films for name in names)
 
 
-def _is_prose(finder: Finder, argument: str) -> bool:
-    if not _PROSE.search(argument) or parse_reference(argument).bracketed or ";" in argument:
+def _is_prose(finder: Finder, syntax: Syntax, argument: str) -> bool:
+    # A command that works with no argument can pass over stray words in one.
+    strict = syntax.mark or not re.fullmatch(syntax.argument, "")
+    if syntax.name == _ANY_WORDS or not (_PROSE_START.match(argument) or (strict and _PROSE_WORD.search(argument))):
+        return False
+    if parse_reference(argument).bracketed or ";" in argument:
         return False
     if argument.islower() and " " not in argument:  # "seen it", "why not"
         return True

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from mailbot import notation
 from mailbot.domain import HIGHEST_RATING, LOWEST_RATING
 
 OFF_THE_SCALE = "ratings go from one to ten"
@@ -29,7 +30,14 @@ _SCORE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 
-_WORDS = {word: str(n) for n, word in enumerate("zero one two three four five six seven eight nine ten".split())}
+OPINION = re.compile(
+    r"\s+(?:loved?|liked|hated|great|good|brilliant|amazing|awesome|excellent|superb|fantastic|perfect|classic|boring"
+    r"|awful|terrible|meh|overrated|underrated|masterpiece|still|very|really|too|so|such|but|because|what a|one of"
+    r"|not bad|a classic|a bit|for me|from me|imo|please|thanks|i (?:loved|liked|hated|think))\b",
+    re.IGNORECASE,
+)
+
+_WORDS = {word: str(n) for n, word in enumerate(("zero", *notation.NUMBER_WORDS[1:]))}
 _WORD = "|".join(_WORDS)
 _SPELT = re.compile(
     rf"\b(?:{_WORD})(?=(?: and a half)?(?: out of (?:five|ten|5|10)\b|[ -]stars?\b))|(?<=out of )(?:five|ten)\b"

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from mailbot import notation
 from mailbot.domain import Entry, Mark, Problem
 from mailbot.reading.finder import Finder, marked, unrated
-from mailbot.reading.lists import in_doubt, read_line
+from mailbot.reading.lists import in_doubt, read_inexact_line, read_line
 from mailbot.reading.ratings import Finding, read_exactly
 from mailbot.reading.requests import SIGN_OFF, Grammar, Outcome
 from mailbot.reading.scores import UNSURE, find_scores, parse_score, with_digits
-from mailbot.titles.ranking import KNOWN, renown
+from mailbot.titles.ranking import KNOWN, WIDELY_SEEN, renown
 from mailbot.titles.typed import parse_reference
 
 LONGEST_LINE = 5_000
@@ -20,7 +20,8 @@ RANK_OR_RATING = "that looks like a place in a list, not a rating"
 _LIST_MARK = re.compile(
     r"(?:[-*•·–—+◦▪o]\s|[•·◦▪|-]|\[ ?\]|(?P<place>#\d{1,3}[.):]?\s|\d{1,3}(?:\.\s|\.(?=[A-Z])|\)\s?)))\s*"
 )
-_GREETING = re.compile(r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b[^\d]{0,25}|sent from .*", re.I)
+_GREETING = re.compile(r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b[^\d]{0,25}", re.IGNORECASE)
+_DEVICE = ("Sent from ", "Sent with ", "Sent via ", "Get Outlook ", "Envoyé de ", "Von meinem ", "Enviado de")
 _POSTSCRIPT = re.compile(r"p\.? ?s\b", re.IGNORECASE)
 _OUT_OF_FIVE = re.compile(
     r"out of (?:5|five)\b|\b(?:1|one) ?(?:-|to) ?(?:5|five)\b|(?:5|five)[- ](?:star|point) scale", re.I
@@ -56,6 +57,8 @@ class TypedLines:
         line = _Line(text)
         if len(text) > LONGEST_LINE:
             line.commands = [Problem(text[:100], f"I read lines of up to {notation.count(LONGEST_LINE)} characters")]
+        elif text.startswith(_DEVICE):
+            line.pleasantry = True
         elif "`" in text and notation.VERBATIM.search(text):
             if notation.VERBATIM.fullmatch(text):
                 line.commands = [Problem(text.strip("`"), "type it without the marks around it")]
@@ -91,12 +94,12 @@ class TypedLines:
         scores = find_scores(text)
         if scores and (finding := read_exactly(finder, text, scores)):
             line.findings = [finding]
-        elif parse_score(text) and not finder.exactly(text).films:
+        elif scores and parse_score(text):
             self._read_lone_score(line, text)
         elif ')"' not in text and (spelt := with_digits(text)) != text and not finder.exactly(text).films:
-            line.findings = read_rating_line(finder, spelt)
+            line.findings = read_line(finder, spelt)
         elif scores:
-            line.findings = read_line(finder, text, scores)
+            line.findings = read_inexact_line(finder, text, scores)
         else:
             self._read_words(line, text, listed=bool(list_mark))
 
@@ -106,7 +109,7 @@ class TypedLines:
         if above and not self._stray_score and not above.commands and not above.pleasantry:
             unrated_above = all(isinstance(f.outcome, Problem) and not f.outcome.rating for f in above.findings)
             name = above.text[mark.end() :] if (mark := _LIST_MARK.match(above.text)) else above.text
-            findings = read_rating_line(self._finder, f"{name.rstrip(':')}: {score}") if unrated_above else []
+            findings = read_line(self._finder, f"{name.rstrip(':')}: {score}") if unrated_above else []
             if len(findings) == 1 and findings[0].names_a_film:
                 self._lines.pop()
                 line.text, line.findings = f"{above.text} {score}", findings
@@ -123,17 +126,18 @@ class TypedLines:
             return
         above = self._lines[-1] if self._lines else None
         signs = len(text.split()) <= 3 and text[-1].isalpha() and text[0].isupper()
-        if signs and above and above.pleasantry and SIGN_OFF.fullmatch(above.text):
+        match = finder.exactly(text)
+        famous = match.films and renown(match.films[0]) >= WIDELY_SEEN * 2
+        if signs and not famous and above and above.pleasantry and SIGN_OFF.fullmatch(above.text):
             self._signed = line.pleasantry = True
             return
         suffix = _SUFFIX.search(text, max(len(text) - 25, 0))
         if suffix and (mark := self._grammar.marks.get(suffix[1].lower())):
             name = text[: suffix.start()]
-            if (match := finder.exactly(name)).films:
-                line.commands = [marked(name, match, mark)]
+            if (named := finder.exactly(name)).films:
+                line.commands = [marked(name, named, mark)]
                 return
         reference = parse_reference(text)
-        match = finder.exactly(text)
         plainly_a_film = listed or reference.bracketed or bool(reference.imdb)
         if not match.films and reference.bracketed:
             match = finder.loosely(text)
@@ -159,19 +163,13 @@ class TypedLines:
                     films = (outcome.film,) if isinstance(outcome, Entry) else outcome.choices
                     outcome = Problem(line.text, RANK_OR_RATING, tuple(film for film in films if film.id >= 0))
                 elif finding.needs_company and not _has_company(lines, number):
-                    if not isinstance(outcome, Entry) or outcome.film.id >= 0 and renown(outcome.film) < KNOWN:
+                    if not isinstance(outcome, Entry) or (outcome.film.id >= 0 and renown(outcome.film) < KNOWN):
                         continue
                     outcome = in_doubt(finding, line.text, UNSURE).outcome
                 elif out_of_five and isinstance(outcome, Entry):
                     outcome = _out_of_five(line.text, outcome)
                 outcomes.append(outcome)
         return outcomes
-
-
-def read_rating_line(finder: Finder, text: str) -> list[Finding]:
-    scores = find_scores(text)
-    finding = read_exactly(finder, text, scores) if scores else None
-    return [finding] if finding else read_line(finder, text, scores) if scores else []
 
 
 def read_as_question(finder: Finder, text: str, reason: str) -> list[Finding]:

@@ -163,7 +163,10 @@ def _among_namesakes(title: str, year: int | None, named: list[Film], shortened:
     if len(named) == 1 and not shortened and year in (None, named[0].year):
         return Match(named[0], _is_spelt(title, named[0].title))
     if year:
+        namesakes = named
         named, shortened = _nearest_in_time(named, shortened, year)
+        if shortened and (slips := [film for film in namesakes if sorted(str(film.year)) == sorted(str(year))]):
+            return question([*slips, *shortened])  # "Alien (1997)" is "Alien: Resurrection", or a slip for 1979
         if not named and not shortened:
             return NO_MATCH
     fits = dict.fromkeys(shortened, _SHORT_FORM) | {film: _fit(title, film) for film in named}

@@ -95,5 +95,5 @@ def _divide(index: TitleIndex, text: str, separator: re.Pattern[str]) -> list[st
         titles.append(text[starts[first] : ends[last]])
         first = last + 1
     # "Love and Monsters (2020)" may be one film that we lack, and its first word another that we have.
-    one_unknown_film = not all(named) and parse_reference(text).year and not parse_reference(titles[0]).year
+    one_unknown_film = sum(named) == 1 and parse_reference(text).year and not parse_reference(titles[0]).year
     return [text] if one_unknown_film or not any(named) else titles
