@@ -5,24 +5,29 @@ A claim runs out by itself, so a dead worker's mail is taken over. A worker whos
 
 import secrets
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from mailbot.domain import Door
+from mailbot.domain import DAY, Door
 from mailbot.store import log
 from mailbot.store.database import Database, slots
+
+COPIES_KEPT = 30 * DAY
 
 
 class Arrival(msgspec.Struct, frozen=True):
     door: Door
     envelope_sender: str | None = None  # "" for the null sender; None where the door has no envelope
+    oversize: bool = False  # too large to download, so the bytes are its headers alone
 
 
 class Departure(msgspec.Struct, frozen=True):
     message_id: str
     arrived_at: float | None = None  # of the mail that this answers
+    erased: bool = False  # the recipient has been forgotten, so nothing may name them once this has left
 
 
 Details = TypeVar("Details", Arrival, Departure)
@@ -65,7 +70,8 @@ class Queue(Generic[Details]):
         """
         now = time.time()
         due = db.rows(f"SELECT id, claim FROM {self._due} ORDER BY id LIMIT ? {db.skip_locked}", now, limit)
-        ids = [mail_id for mail_id, claim in due if claim is not None][:1] or [mail_id for mail_id, _ in due]
+        unended = [mail_id for mail_id, claim in due if claim is not None]
+        ids: list[int] = unended[:1] or [mail_id for mail_id, _ in due]
         if not ids:
             return []
         claimed = db.rows(
@@ -74,6 +80,16 @@ class Queue(Generic[Details]):
             *(secrets.token_hex(8), now + seconds, *ids),
         )
         return [self._queued(*row) for row in sorted(claimed)]
+
+    def renew(self, db: Database, mails: Sequence[Queued[Details]], seconds: float) -> None:
+        """Keep the claims on mail that is taking long."""
+        until = time.time() + seconds
+        sql = f"UPDATE {self.table} SET due_at = ? WHERE id = ? AND claim = ?"
+        db.many(sql, [(until, mail.id, mail.claim) for mail in mails])
+
+    def in_hand(self, db: Database) -> int:
+        """How many mails are claimed, by any server."""
+        return int(db.value(f"SELECT COUNT(*) FROM {self.table} WHERE claim IS NOT NULL AND due_at > ?", time.time()))
 
     def has_due(self, db: Database) -> bool:
         """A read, so that an idle server does not take the write lock."""
@@ -95,13 +111,14 @@ class Queue(Generic[Details]):
         """Delete a claimed mail. False means that the claim was lost."""
         return bool(db.run(f"DELETE FROM {self.table} WHERE id = ? AND claim = ?", mail.id, mail.claim))
 
-    def delay(self, db: Database, mail: Queued[Details], seconds: float, error: str, *, counts: bool) -> None:
-        """Give a claimed mail back. `counts` is False when the mail was not at fault."""
-        db.run(
+    def delay(self, db: Database, mail: Queued[Details], seconds: float, error: str, *, counts: bool) -> bool:
+        """Give a claimed mail back. `counts` is False when the mail was not at fault. False means a lost claim."""
+        changed = db.run(
             f"UPDATE {self.table} SET claim = NULL, due_at = ?, attempts = attempts - ?, error = ? "
             "WHERE id = ? AND claim = ?",
             *(time.time() + seconds, int(not counts), log.one_line(error), mail.id, mail.claim),
         )
+        return bool(changed)
 
     def park(self, db: Database, mail: Queued[Details], error: str) -> None:
         """Set a claimed mail aside for the organiser, and log it."""
@@ -114,7 +131,9 @@ class Queue(Generic[Details]):
         return [self._queued(*row) for row in rows]
 
     def waiting(self, db: Database, address: str) -> list[Queued[Details]]:
-        rows = db.rows(f"SELECT {self._COLUMNS} FROM {self.table} WHERE parked = 0 AND address = ? ORDER BY id", address)
+        rows = db.rows(
+            f"SELECT {self._COLUMNS} FROM {self.table} WHERE parked = 0 AND address = ? ORDER BY id", address
+        )
         return [self._queued(*row) for row in rows]
 
     def retry(self, db: Database, mail_id: int) -> bool:
@@ -142,3 +161,8 @@ outbox = Queue("outbox", Departure)
 def is_first_copy(db: Database, fingerprint: str) -> bool:
     """Record a mail's fingerprint. False means that we have taken that mail in before."""
     return bool(db.run("INSERT INTO fingerprints VALUES (?, ?) ON CONFLICT DO NOTHING", fingerprint, time.time()))
+
+
+def forget_copies(db: Database) -> None:
+    """Expire fingerprints. Age counts from the newest, so that after a long stop we still know our last mail."""
+    db.run("DELETE FROM fingerprints WHERE at < (SELECT MAX(at) FROM fingerprints) - ?", COPIES_KEPT)

@@ -1,0 +1,173 @@
+"""The running bot: the doors and the courier on one event loop, and the worker, upkeep and IMAP on a thread each.
+
+Failure policy: each part rides out the faults that pass. If one ends all the same, the whole server stops with its
+error, for the supervisor to restart: a server that takes mail in and never answers would go unnoticed.
+"""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import AsyncExitStack, ExitStack
+from typing import Any, Protocol, TypeVar
+
+from mailbot.app import network, open_club
+from mailbot.delivery.courier import Courier
+from mailbot.delivery.maildir import Maildir
+from mailbot.delivery.relay import Relay
+from mailbot.domain import Door, MailbotError
+from mailbot.intake import imap
+from mailbot.intake.arrivals import Reception
+from mailbot.intake.smtp import Listener
+from mailbot.pipeline import Club
+from mailbot.settings import Endpoint, Settings
+from mailbot.store import Database, queues, state
+from mailbot.upkeep import Upkeep
+from mailbot.worker import Worker
+
+GRACE_SECONDS = 20
+
+Result = TypeVar("Result")
+
+
+class _Service(Protocol):
+    def run(self) -> None: ...
+
+    def stop(self) -> None: ...
+
+
+class Server:
+    """Make one inside an event loop, and use it for one `run` or one `run_once`."""
+
+    db: Database
+    club: Club
+    courier: Courier
+
+    def __init__(self, settings: Settings) -> None:
+        """Everything here is quick, so that a bad setting is reported before any fit."""
+        self.settings = settings
+        self.endpoints: dict[Door, Endpoint] = {}  # with the real ports
+        self._server_tls = network.server_tls(settings)
+        self._client_tls = network.client_tls(settings)
+        if settings.login:
+            settings.password()
+        self._stopping = asyncio.Event()
+        self._parts: list[asyncio.Future[Any]] = []
+        self._worker: Worker | None = None
+
+    def stop(self) -> None:
+        """Call it on the event loop."""
+        self._stopping.set()
+
+    async def run(self, on_ready: Callable[[], None]) -> None:
+        """Serve until `stop`. The stack unwinds in the order of a mail's path, so what is under way gets out."""
+        settings = self.settings
+        wanted = {Door.SMTP: settings.smtp_endpoint, Door.LMTP: settings.lmtp and Endpoint.parse(settings.lmtp)}
+        if not any(wanted.values()) and not settings.imap:
+            raise MailbotError("no mail can come in: set listen, lmtp or imap")
+        async with AsyncExitStack() as stack:
+            sockets = {door: stack.enter_context(network.bind(where)) for door, where in wanted.items() if where}
+            self._open(stack)
+            delivering = asyncio.create_task(self.courier.run())
+            self._parts.append(delivering)
+            stack.push_async_callback(_finish, self.courier.stop, delivering)
+            answering = await stack.enter_async_context(AsyncExitStack())
+
+            # The doors open before the model is loaded: a long first fit must not turn mail away.
+            reception = Reception(self.db, self._wake_worker)
+            stack.push_async_callback(reception.close)
+            for door, bound in sockets.items():
+                listener = Listener(door, settings, reception, self._server_tls)
+                await listener.open(bound)
+                stack.push_async_callback(listener.close)
+                self.endpoints[door] = Endpoint(*bound.getsockname()[:2])
+            if settings.imap:
+                self._start(stack, imap.Poller(self.db, settings, self._client_tls, self._wake_worker))
+
+            loading = _in_thread(lambda: Club(self.db, settings), "loading")
+            self._parts.append(loading)
+            await self._wait_for_any_part()
+            if self._stopping.is_set():
+                return
+            self._parts.remove(loading)
+            self.club = loading.result()
+            self._worker = Worker(self.club, self.courier.wake)
+            self._start(answering, self._worker)
+            self._start(answering, Upkeep(self.club, self.courier.wake))
+            on_ready()
+            await self._wait_for_any_part()
+            if not self._stopping.is_set():
+                raise MailbotError("a part of the server has ended by itself")
+
+    async def run_once(self) -> int:
+        """Read the mailbox, answer all that waits, deliver the replies, and return how many mails were handled."""
+        with ExitStack() as stack:
+            self._open(stack)
+            self.club = Club(self.db, self.settings)
+            try:
+                if self.settings.imap:
+                    imap.Poller(self.db, self.settings, self._client_tls, lambda: None).once()
+            finally:  # a mailbox that is down must not hold up the mail that we already have
+                handled = Worker(self.club, self.courier.wake).drain()
+                await self.courier.drain()
+            Upkeep(self.club, self.courier.wake).once()  # after the replies, because a refit takes long
+            await self._new_courier().drain()
+        return handled
+
+    def _open(self, stack: AsyncExitStack | ExitStack) -> None:
+        settings = self.settings
+        self.db = open_club(settings)
+        stack.callback(self._close_database)
+        if stack.enter_context(self.db.sole_server()):
+            with self.db.transaction():
+                queues.inbox.expire_claims(self.db)
+                queues.outbox.expire_claims(self.db)
+                state.drop_leases(self.db)
+        self.courier = self._new_courier()
+        if settings.imap:
+            imap.mark_set_up(self.db, settings)
+
+    def _new_courier(self) -> Courier:
+        if self.settings.relay:
+            return Courier(self.db, Relay(self.settings, self._client_tls), self.settings.daily_limit)
+        return Courier(self.db, Maildir(self.settings.maildir_path))
+
+    def _close_database(self) -> None:
+        if all(part.done() for part in self._parts):  # a thread that is still at work ends with the process
+            self.db.close()
+
+    def _wake_worker(self) -> None:
+        if self._worker:
+            self._worker.wake()
+
+    def _start(self, stack: AsyncExitStack, service: _Service) -> None:
+        running = _in_thread(service.run, type(service).__name__.lower())
+        self._parts.append(running)
+        stack.push_async_callback(_finish, service.stop, running)
+
+    async def _wait_for_any_part(self) -> None:
+        """Return when told to stop or when a part ends, and raise the error of one that has failed."""
+        stopping = asyncio.create_task(self._stopping.wait())
+        ended, _ = await asyncio.wait([stopping, *self._parts], return_when=asyncio.FIRST_COMPLETED)
+        stopping.cancel()
+        for part in ended:
+            part.result()
+
+
+async def _finish(stop: Callable[[], None], running: asyncio.Future[None]) -> None:
+    stop()
+    await asyncio.wait([running], timeout=GRACE_SECONDS)
+
+
+def _in_thread(function: Callable[[], Result], name: str) -> asyncio.Future[Result]:
+    """Unlike an executor's, this thread cannot keep the process from exiting."""
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(function())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name=name, daemon=True).start()
+    return asyncio.wrap_future(outcome)
