@@ -82,6 +82,14 @@ class Taste(ABC):
     def appeal(self) -> Floats:
         """A finite score for every film, the person's own included. The highest are the must-sees."""
 
+    def shortlist(self) -> Ints | None:
+        """The first must-sees, best first and none of the person's own, where that is quicker than `appeal`."""
+        return None
+
+    def joint_doubt(self, films: Ints) -> Floats | None:
+        """The covariance of the ratings that the person would give these films, where the algorithm has one."""
+        return None
+
     def explain(self, film: int) -> Explanation | None:
         return None
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from mailbot.domain import HIGHEST_RATING, LOWEST_RATING
 from mailbot.engine.base import Floats, Ints
@@ -46,3 +47,24 @@ def correlation(first: Floats, second: Floats) -> float | None:
     if not min(squares) > 1e-9 * len(first):
         return None
     return max(-1.0, min(1.0, float(first @ second / (squares[0] * squares[1]) ** 0.5)))
+
+
+def unit_rows(matrix: Floats) -> Floats:
+    scaled: Floats = matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-6)
+    return scaled
+
+
+def principal_axes(matrix: csr_array, count: int) -> Floats:
+    """The leading right singular vectors, as columns, which are zero beyond the matrix's rank.
+
+    This is seeded subspace iteration (Halko, Martinsson and Tropp 2011). ARPACK takes ten times as long for a
+    precision that is of no use here, and refuses a matrix smaller than `count`.
+    """
+    axes: Floats = np.random.default_rng(0).standard_normal((matrix.shape[1], count + 12), np.float32)
+    for _ in range(3):
+        axes = matrix.T @ (matrix @ axes)
+        strengths, turn = np.linalg.eigh((axes.T @ axes).astype(np.float64))
+        real = strengths > max(1e-6 * strengths[-1], 1e-20)
+        axes = axes @ (turn * real / np.sqrt(np.where(real, strengths, 1))).astype(np.float32)
+    projected = matrix @ axes
+    return axes @ np.linalg.eigh(projected.T @ projected)[1][:, : -count - 1 : -1]

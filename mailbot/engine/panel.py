@@ -154,6 +154,14 @@ class Panel:
         everyone = vstack([old, csr_array(recent, shape=(len(starts) - 1, self._width))], format="csr")
         return everyone[np.flatnonzero(self.present)], self.ids[self.present]
 
+    def audience(self, weights: Floats, width: int) -> Floats:
+        """For each of `width` films, the total weight of the seats that have rated it."""
+        totals = np.bincount(self._recent.positions, weights[self._recent.seats], max(width, self._width)).astype(float)
+        rows = self._rows
+        rated = csr_array((np.ones(rows.nnz, np.float32), rows.indices, rows.indptr), rows.shape)
+        totals[: rows.shape[1]] += weights[: rows.shape[0]].astype(np.float32) @ rated
+        return totals[:width]
+
     def entries(self, films: Ints) -> Entries:
         """All ratings of these films, those of vacant seats included."""
         seats, ratings, lengths = self._gather(films)

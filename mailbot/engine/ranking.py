@@ -9,6 +9,10 @@ from mailbot.engine.numerics import best
 
 def must_sees(taste: Taste, count: int, allowed: NDArray[np.bool_] | None = None) -> Ints:
     """Up to `count` of the allowed films, best first, and none that the person has rated or watched."""
+    if (shortlist := taste.shortlist()) is not None:
+        films = shortlist if allowed is None else shortlist[allowed[shortlist]]
+        if len(films) >= count:
+            return films[:count]
     appeal = taste.appeal()
     scores = appeal.copy() if allowed is None else np.where(allowed, appeal, -np.inf)
     scores[taste.query.films] = scores[taste.query.watched] = -np.inf

@@ -1,54 +1,118 @@
-"""A Bayesian linear model of each person, over each film's average."""
+"""The bot's own algorithm, whose parts are in engine/hybrid/.
+
+prediction = the person's regression on film features
+           + what that regression misses in their own ratings of similar films
+           + how far the correlated viewers' ratings of this film depart from the crowd's
+appeal     = would watch x would love
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
+import numpy as np
+
 from mailbot.domain import Film
-from mailbot.engine.algorithms.popular import Popular
 from mailbot.engine.base import Arrays, Community, Explanation, Floats, Ints, Model, Query, Taste
-from mailbot.engine.numerics import on_scale
+from mailbot.engine.hybrid.appeal import Appeal
+from mailbot.engine.hybrid.fitted import Fitted
+from mailbot.engine.hybrid.person import Person
+from mailbot.engine.numerics import best, on_scale
 from mailbot.engine.panel import Neighbours
+from mailbot.engine.storage import from_arrays, to_arrays
+
+NEIGHBOURS_WEIGHT = 0.4  # more does worse on validation: the fit has already learned most of what they know
+NEIGHBOURS_DAMPING = 5.0
+SHORTLIST = 100
 
 
 @dataclass(frozen=True)
 class Default(Model):
     name = "default"
 
-    crowd: Popular
+    fitted: Fitted
 
     @classmethod
     def fit(cls, community: Community) -> Self:
-        return cls(Popular.fit(community))
+        return cls(Fitted.learn(community))
 
-    def consult(self, query: Query, neighbours: Neighbours) -> Taste:
-        return _Taste(self, query, neighbours)
+    def consult(self, query: Query, neighbours: Neighbours) -> "DefaultTaste":
+        return DefaultTaste(self, query, neighbours)
 
     def with_films(self, films: Sequence[Film]) -> Self:
-        return type(self)(self.crowd.with_films(films))
+        return type(self)(self.fitted.with_films(films))
 
     def arrays(self) -> Arrays:
-        return self.crowd.arrays()
+        return to_arrays(self.fitted)
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self:
-        return cls(Popular.restore(arrays))
+        return cls(from_arrays(Fitted, arrays))
 
 
-class _Taste(Taste):
+class DefaultTaste(Taste):
     model: Default
 
-    def _shares(self) -> Floats:
-        return (self.query.ratings - self.model.crowd.averages[self.query.films]) / (len(self.query.films) + 3)
+    def __init__(self, model: Default, query: Query, neighbours: Neighbours) -> None:
+        super().__init__(model, query, neighbours)
+        self.person = Person(model.fitted, query)
+        self._latest: tuple[bytes, Floats] = b"", np.zeros(0)
 
     def predict(self, films: Ints) -> Floats:
-        return on_scale(self.model.crowd.averages[films] + self._shares().sum())
+        return on_scale(self._unclipped(films))
 
     def interval(self, films: Ints) -> tuple[Floats, Floats]:
-        return on_scale(self.predict(films) - 2), on_scale(self.predict(films) + 2)
+        low, high = on_scale(self._unclipped(films) + self.model.fitted.deciles[:, None] * self.person.spread(films))
+        return low, high
 
-    def appeal(self) -> Floats:
-        return self.model.crowd.lovers
+    def joint_doubt(self, films: Ints) -> Floats:
+        return self.person.joint_doubt(films)
 
     def explain(self, film: int) -> Explanation:
-        return Explanation(float(self.model.crowd.averages[film]), self._shares(), 0.0)
+        return Explanation(*self.person.parts(film), float(self._from_neighbours(np.array([film]))[0]))
+
+    def held_out(self, folds: Ints) -> Floats:
+        # The neighbours were chosen by all of the ratings, the held-out ones too, so they get no say here.
+        return on_scale(self.person.held_out(folds, self.query.ratings))
+
+    def appeal(self) -> Floats:
+        scores = Appeal(self.person, self.query).scores(front=False)
+        if self._shortlist:
+            films, theirs = self._shortlist
+            np.minimum(scores, theirs.min() - 1e-3, out=scores)
+            scores[films] = theirs
+        return scores
+
+    def shortlist(self) -> Ints | None:
+        return self._shortlist[0] if self._shortlist else None
+
+    @cached_property
+    def _shortlist(self) -> tuple[Ints, Floats] | None:
+        fitted = self.model.fitted
+        front = fitted.watching.front
+        own = fitted.front_places[self.person.seen]
+        own = own[own < len(front)]
+        if len(front) - len(own) < 10 * SHORTLIST:
+            return None
+        scores = Appeal(self.person, self.query).scores(front=True)
+        scores[own] = -np.inf
+        chosen = best(scores, SHORTLIST)
+        return front[chosen], scores[chosen]
+
+    def _unclipped(self, films: Ints) -> Floats:
+        # Callers ask for predictions and then for the same films' intervals.
+        key = films.astype(np.intp).tobytes()
+        if self._latest[0] != key:
+            self._latest = key, self.person.predict(films) + self._from_neighbours(films)
+        return self._latest[1]
+
+    def _from_neighbours(self, films: Ints) -> Floats:
+        neighbours, fitted = self.neighbours, self.model.fitted
+        departures = neighbours.ratings_of(films) - neighbours.panel.means[neighbours.seats, None]
+        departures -= fitted.table[films, 0] - fitted.usual_quality
+        rated, weights = ~np.isnan(departures), neighbours.weights
+        shares: Floats = (
+            NEIGHBOURS_WEIGHT * weights @ np.where(rated, departures, 0) / (weights @ rated + NEIGHBOURS_DAMPING)
+        )
+        return shares

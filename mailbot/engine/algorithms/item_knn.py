@@ -1,0 +1,141 @@
+"""Item-based k nearest neighbours (Sarwar, Karypis, Konstan and Riedl 2001): "people who loved this also loved".
+
+    sim(i, j) = viewers who loved both / sqrt((viewers who loved i + 10) * (viewers who loved j + 10))
+    prediction(u, i) = base(u, i) + sum of sim(i, j) * (rating(u, j) - base(u, j)) / (sum of sim(i, j) + damping)
+
+The sums run over the films j that u has rated and that have i among their k most similar. The base is the film's
+average plus the person's offset. Sarwar's adjusted cosine pairs up obscure films that two viewers happen to share, so
+the similarity here is a damped cosine over ratings of 8 or more.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from mailbot.domain import LOVED, Film
+from mailbot.engine.base import Arrays, Community, Explanation, Floats, Ints, Model, Query, Taste
+from mailbot.engine.crowd import film_averages, film_counts, others_averages, overall_mean
+from mailbot.engine.numerics import on_scale, padded
+from mailbot.engine.panel import Neighbours
+from mailbot.engine.storage import from_arrays, to_arrays
+
+MOST_PAIRS = 1e9  # of films that one viewer loved; beyond it the viewers with the most pairs are left out
+MOST_RELATED = 8192  # only the most loved films are offered as similar to another
+DAMPING = 0.3
+_FILMS_AT_ONCE = 512
+
+
+@dataclass(frozen=True)
+class ItemKnn(Model):
+    name = "item-knn"
+
+    mean: float
+    averages: Floats
+    related: Ints  # films x k, the most similar first
+    similarities: Floats  # the same shape, with zeros where a film has fewer than k
+
+    @classmethod
+    def fit(cls, community: Community, k: int = 100) -> Self:
+        ratings = community.ratings
+        loved = csr_array(
+            (ratings.data >= LOVED, ratings.indices, ratings.indptr), ratings.shape, np.float32, copy=True
+        )
+        loved.eliminate_zeros()
+        return cls(overall_mean(ratings), film_averages(ratings), *_most_similar(_affordable(loved, community), k))
+
+    def similar(self, film: int, count: int, allowed: NDArray[np.bool_] | None = None) -> tuple[Ints, Floats]:
+        """Films and their similarities, best first. There are none for a film that nobody has loved."""
+        films, similarities = self.related[film], self.similarities[film]
+        kept = np.flatnonzero((similarities > 0) & (True if allowed is None else allowed[films]))[:count]
+        return films[kept], similarities[kept].astype(np.float64)
+
+    def consult(self, query: Query, neighbours: Neighbours) -> Taste:
+        return _ItemTaste(self, query, neighbours)
+
+    def with_films(self, films: Sequence[Film]) -> Self:
+        if len(films) == len(self.averages):
+            return self
+        related, similarities = padded(self.related, len(films)), padded(self.similarities, len(films))
+        averages = padded(self.averages, len(films), self.mean)
+        return replace(self, averages=averages, related=related, similarities=similarities)
+
+    def arrays(self) -> Arrays:
+        return to_arrays(self)
+
+    @classmethod
+    def restore(cls, arrays: Arrays) -> Self:
+        return from_arrays(cls, arrays)
+
+
+def _affordable(loved: csr_array, community: Community) -> csr_array:
+    pairs = np.diff(loved.indptr).astype(np.float64) ** 2 * ~np.isin(community.viewers, community.members)
+    order = pairs.argsort(kind="stable")
+    return loved[np.sort(order[pairs[order].cumsum() <= MOST_PAIRS])]
+
+
+def _most_similar(loved: csr_array, k: int) -> tuple[Ints, Floats]:
+    lovers = film_counts(loved)
+    offered = np.sort(np.argsort(-lovers, kind="stable")[: min(MOST_RELATED, np.count_nonzero(lovers))])
+    k = min(k, len(offered))
+    related, similarities = np.zeros((len(lovers), k), np.int32), np.zeros((len(lovers), k), np.float16)
+    by_film, by_viewer, scale = loved.T.tocsr(), loved[:, offered], ((lovers + 10) ** -0.5).astype(np.float32)
+    known = np.flatnonzero(lovers)
+    for first in range(0, len(known), _FILMS_AT_ONCE):
+        films = known[first : first + _FILMS_AT_ONCE]
+        # Negated, so that the nearest sort first.
+        apart = (by_film[films] @ by_viewer).toarray() * -scale[offered] * (films[:, None] != offered)
+        nearest = np.argpartition(apart, k - 1)[:, :k]
+        nearest = np.take_along_axis(nearest, np.take_along_axis(apart, nearest, axis=1).argsort(), axis=1)
+        related[films] = offered[nearest]
+        similarities[films] = np.take_along_axis(apart, nearest, axis=1) * -scale[films, None]
+    return related, similarities
+
+
+class _ItemTaste(Taste):
+    model: ItemKnn
+
+    @cached_property
+    def _surprises(self) -> Floats:
+        # The fitted averages may hold this person's own ratings, which would hide part of each surprise.
+        return self.query.ratings - others_averages(self.neighbours.panel, self.query, self.query.films)
+
+    @cached_property
+    def _offset(self) -> float:
+        return float(self._surprises.sum() / (len(self._surprises) + 3))
+
+    def _spread(self, values: Floats) -> Floats:
+        """For every film, the sum of the person's films' values, each times its similarity to that film."""
+        model, films = self.model, self.query.films
+        weights = model.similarities[films] * values[:, None]
+        return np.bincount(model.related[films].ravel(), weights.ravel(), len(model.averages)).astype(np.float64)
+
+    def _adjustments(self, films: Ints) -> Floats:
+        votes, weights = self._spread(self._surprises - self._offset), self._spread(np.ones(len(self._surprises)))
+        return self._offset + votes[films] / (weights[films] + DAMPING)
+
+    def predict(self, films: Ints) -> Floats:
+        return on_scale(self.model.averages[films] + self._adjustments(films))
+
+    def appeal(self) -> Floats:
+        # The averages only break ties, as for someone who has rated nothing.
+        return self._spread((self.query.ratings - LOVED + 2.5) / 2.5) + self.model.averages / 1000
+
+    def explain(self, film: int) -> Explanation:
+        model, films = self.model, self.query.films
+        weights = (model.similarities[films] * (model.related[films] == film)).sum(axis=1, dtype=np.float64)
+        own = self._surprises / (len(films) + 3) + weights * (self._surprises - self._offset) / (
+            weights.sum() + DAMPING
+        )
+        return Explanation(float(model.averages[film]), own, 0.0)
+
+    def held_out(self, folds: Ints) -> Floats:
+        predictions = self.query.ratings - self._surprises
+        for fold in np.unique(folds):
+            rest = _ItemTaste(self.model, self.query.keeping(folds != fold), self.neighbours)
+            predictions[folds == fold] += rest._adjustments(self.query.films[folds == fold])
+        return on_scale(predictions)

@@ -1,0 +1,1 @@
+"""The parts of the default algorithm. algorithms/default.py puts them together, and docs/algorithms.md explains them."""

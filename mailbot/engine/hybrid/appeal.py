@@ -1,0 +1,91 @@
+"""What makes a must-see: that the person would watch it, and that they would then love it.
+
+Sorting by predicted rating alone gives a worse list than the bestsellers do. The score is a weighted sum of signals on
+a log scale, so it multiplies the two chances. scripts/weigh_signals.py fits the weights.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from mailbot.domain import LOVED
+from mailbot.engine.base import Floats, Query
+from mailbot.engine.hybrid.person import Person
+from mailbot.engine.hybrid.traits import COVIEWING, GENRES, year_counts
+
+WEIGHTS = {
+    "watch": 1.33,  # EASE: those who watched the person's films watched this
+    "favour": 0.31,  # the same, as far as it comes from films that the person liked
+    "love": 0.9,  # the chance of a rating of 8 or more
+    "genre": 0.46,  # the person watches these genres more than others do
+    "audience": 3.33,  # it lies near the person's films in co-viewing coordinates
+    "kin": 0.55,  # it is a sequel or the like
+    "recent": 0.32,  # the person watches films as new as this
+    "fame": 0.19,
+}
+_FAINT = 0.01  # the EASE score that a film gets for nothing
+
+
+class Appeal:
+    def __init__(self, person: Person, query: Query) -> None:
+        self._person, self._query, self._fitted = person, query, person.fitted
+
+    def scores(self, *, front: bool) -> Floats:
+        """For the front of the catalogue, or for all of it."""
+        signals = self.signals(front=front)
+        scores: Floats = np.fromiter(WEIGHTS.values(), np.float32) @ np.array([signals[name] for name in WEIGHTS])
+        return scores
+
+    def signals(self, *, front: bool) -> dict[str, Floats]:
+        person, fitted, watching = self._person, self._fitted, self._fitted.watching
+        films = watching.front if front else slice(None)
+        table = fitted.front_table if front else fitted.table
+        prediction, genre, audience = self._directions @ table.T
+        standing = (prediction + (fitted.mean - LOVED + 0.5)) / (person.scale * (fitted.noise + 0.3)) ** 0.5
+        fame = np.log(watching.audience[films])
+        watch, favour = self._ease()
+        if not front:
+            # Behind the front, the fewer have seen a film, the less likely anyone is to.
+            least = np.quantile(fame[watching.front], 0.25) if len(watching.front) else fame.max(initial=0)
+            behind = float(np.log(_FAINT)) + np.minimum(fame - least, 0), np.zeros_like(fame)
+            behind[0][watching.front], behind[1][watching.front] = watch, favour
+            watch, favour = behind
+        _, relatives, closeness = fitted.kinship.of(person.seen)
+        kin = np.bincount(fitted.front_places[relatives] if front else relatives, closeness * closeness, len(table))
+        later = (year_counts(fitted.years[person.seen]) + 0.3) / (len(person.seen) * watching.later + 0.3)
+        return {
+            "watch": watch,
+            "favour": favour,
+            "love": -np.log1p(np.exp(np.minimum(-1.7 * standing, 50))),  # a logistic curve in place of the normal one
+            "genre": genre,
+            "audience": audience,
+            "kin": np.log1p(5 * kin[: len(table)].astype(np.float32)),
+            "recent": np.log(later, dtype=np.float32).take(fitted.years[films]),
+            "fame": fame,
+        }
+
+    @cached_property
+    def _directions(self) -> Floats:
+        """Three signals are linear in a film's row of the table, so one product gives them all."""
+        person, fitted, count = self._person, self._fitted, len(self._person.seen)
+        directions = np.zeros((3, fitted.table.shape[1]), np.float32)
+        directions[0, : fitted.features] = person.weights
+        by_trait, sums, centre = directions[:, fitted.factors :], person.trait_sums, fitted.scheme.centre
+        by_trait[1, GENRES] = np.log1p(sums[GENRES] / ((count + 8) * (centre[GENRES] + 1e-3)))
+        by_trait[2, COVIEWING] = 4 * (sums[COVIEWING] + count * centre[COVIEWING]) / (count + 30)
+        return directions
+
+    def _ease(self) -> tuple[Floats, Floats]:
+        watching, ratings = self._fitted.watching, self._query.ratings
+        places = self._fitted.front_places[self._person.seen]
+        inputs = np.zeros((2, len(places)), np.float32)
+        inputs[0], inputs[1, : len(ratings)] = 1, ratings - (ratings.sum() + 2 * self._fitted.mean) / (len(ratings) + 2)
+        known = np.flatnonzero(places < len(watching.front))
+        watch, favour = inputs[:, known] @ watching.links.take(places[known], axis=0)
+        # With nothing else to go on, a person watches what most people watch.
+        audience = watching.audience[watching.front]
+        watch += audience * (0.01 / audience.max(initial=1))
+        watch[places[known]] = 0
+        length = float(watch @ watch) ** 0.5 + 1e-6
+        watch = np.maximum(watch / length, 0)
+        return np.log(watch + _FAINT + watching.club), favour / (2 * length * (watch + 3 * _FAINT))

@@ -1,0 +1,125 @@
+"""One person's predicted ratings: a regression on film features, corrected by their own ratings of similar films."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mailbot.engine.base import Floats, Ints, Query
+from mailbot.engine.hybrid.fitted import Fitted
+from mailbot.engine.hybrid.regression import habits, personal_scale
+from mailbot.engine.hybrid.traits import COVIEWING, GENRES
+from mailbot.engine.numerics import best
+
+MOST_COMPARED = 1000  # of a person's films, only the best known are compared with each film one by one
+LIKENESS_DAMPING = 0.8
+_FILMS_AT_ONCE = 512
+
+
+class Person:
+    def __init__(self, fitted: Fitted, query: Query) -> None:
+        self.fitted, self.films = fitted, query.films
+        self.rows = rows = fitted.table.take(query.films, axis=0)
+        doubt = fitted.doubt[query.films]
+        if unseen := fitted.unseen.of(query):
+            positions, factors = unseen
+            rows[positions, : fitted.factors], doubt[positions] = factors[:, :-1], factors[:, -1]
+        self.seen = np.concatenate([query.films, query.watched])
+        self.trait_sums = (rows.sum(axis=0) + fitted.table[query.watched].sum(axis=0))[fitted.factors :]
+        self.expected = habits(self.trait_sums, np.array(len(self.seen))) @ fitted.prior.by_habit
+        self.features = np.ascontiguousarray(rows[:, : fitted.features])
+        self.noise = fitted.noise + doubt
+        self.surprises = query.ratings.astype(np.float32) - fitted.mean - self.features @ self.expected
+        self.gain = fitted.prior.gain(self.features, self.noise)
+        shift = self.surprises @ self.gain
+        self.weights = self.expected + shift
+        self.residuals = self.surprises - self.features @ shift
+        self.scale = float(personal_scale(self.surprises @ (self.residuals / self.noise), len(rows)))
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """Of the weights, at the usual scale."""
+        prior = self.fitted.prior.covariance
+        return prior - self.gain.T @ (self.features @ prior)
+
+    def predict(self, films: Ints) -> Floats:
+        rows = self.fitted.table.take(films, axis=0)
+        predictions = (self.fitted.mean + rows[:, : self.fitted.features] @ self.weights).astype(np.float64)
+        for part in _parts(len(films)):
+            predictions[part] += _shares(self._likeness(films[part], rows[part])) @ self.residuals[self._compared]
+        return predictions
+
+    def spread(self, films: Ints) -> Floats:
+        """The standard deviation of the rating that the person would give."""
+        features = self.fitted.table[films, : self.fitted.features]
+        variances = self.fitted.noise + self.fitted.doubt[films] + (features @ self.covariance * features).sum(axis=1)
+        return np.sqrt(self.scale * variances)
+
+    def joint_doubt(self, films: Ints) -> Floats:
+        """The covariance of the ratings that the person would give these films, at the usual scale."""
+        features = self.fitted.table[films, : self.fitted.features]
+        return features @ self.covariance @ features.T + np.diag(self.fitted.noise + self.fitted.doubt[films])
+
+    def parts(self, film: int) -> tuple[float, Floats]:
+        """The prediction before the person's ratings are weighed, and what each rating adds."""
+        row = self.fitted.table[[film]]
+        features = row[0, : self.fitted.features]
+        own = (self.gain @ features * self.surprises).astype(np.float64)
+        own[self._compared] += _shares(self._likeness(np.array([film]), row))[0] * self.residuals[self._compared]
+        return float(self.fitted.mean + features @ self.expected), own
+
+    def held_out(self, folds: Ints, ratings: Floats) -> Floats:
+        labels, folds = np.unique(folds, return_inverse=True)
+        residuals = self.surprises[:, None] - self.features @ self._shifts_without(folds, len(labels)).T
+        predictions = ratings - residuals[np.arange(len(folds)), folds]
+        for part in _parts(len(folds)):
+            likeness = self._likeness(self.films[part], self.rows[part]) * (folds[part, None] != folds[self._compared])
+            corrections = _shares(likeness) @ residuals[self._compared]
+            predictions[part] += corrections[np.arange(len(corrections)), folds[part]]
+        return predictions
+
+    def _shifts_without(self, folds: Ints, count: int) -> Floats:
+        """For each fold, how far the other folds' ratings move the weights."""
+        inside = folds == np.arange(count)[:, None]
+        if len(folds) > 4 * self.fitted.features:
+            gain = self.fitted.prior.gain
+            return np.array([self.surprises[rest] @ gain(self.features[rest], self.noise[rest]) for rest in ~inside])
+        # With fewer ratings it is quicker to take each fold back out of the solution that we have.
+        leverage = self.features @ self.gain.T * (folds[:, None] == folds)
+        errors = np.linalg.solve(np.eye(len(folds)) - leverage, self.residuals).astype(np.float32)
+        shifts: Floats = (self.surprises - inside * errors) @ self.gain
+        return shifts
+
+    @cached_property
+    def _compared(self) -> Ints:
+        """Positions in the query, in order of film."""
+        if len(self.films) <= MOST_COMPARED:
+            return self.films.argsort()
+        chosen = best(self.fitted.watching.audience[self.films], MOST_COMPARED)
+        return chosen[self.films[chosen].argsort()]
+
+    @cached_property
+    def _own_traits(self) -> Floats:
+        return self.rows[self._compared, self.fitted.factors :] + self.fitted.scheme.centre
+
+    def _likeness(self, films: Ints, rows: Floats) -> Floats:
+        """Films x compared films: alike in both genre and audience, or kin."""
+        fitted, own, own_films = self.fitted, self._own_traits, self.films[self._compared]
+        traits = rows[:, fitted.factors :] + fitted.scheme.centre
+        genre = traits[:, GENRES] @ own[:, GENRES].T
+        audience = np.maximum(traits[:, COVIEWING] @ own[:, COVIEWING].T, 0)
+        likeness: Floats = (genre * audience) ** 2
+        if len(own_films):
+            positions, relatives, closeness = fitted.kinship.of(films)
+            places = np.minimum(own_films.searchsorted(relatives), len(own_films) - 1)
+            rated = own_films[places] == relatives
+            likeness[positions[rated], places[rated]] += closeness[rated] ** 1.5
+        return likeness
+
+
+def _shares(likeness: Floats) -> Floats:
+    shares: Floats = likeness / (likeness.sum(axis=1, keepdims=True) + LIKENESS_DAMPING)
+    return shares
+
+
+def _parts(count: int) -> list[slice]:
+    return [slice(first, first + _FILMS_AT_ONCE) for first in range(0, count, _FILMS_AT_ONCE)]

@@ -1,0 +1,71 @@
+"""Which films a person would choose to watch, whatever they would then think of them.
+
+The main signal is EASE (Steck 2019): a ridge regression of who watched each film on who watched every other. It needs
+a films x films table, so it covers only the *front* of the catalogue: the most watched films and the club's own finds.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg.lapack import spotrf, spotri
+from scipy.sparse import csr_array
+
+from mailbot.engine.base import Community, Floats, Ints
+from mailbot.engine.crowd import film_counts
+from mailbot.engine.hybrid.traits import year_counts
+from mailbot.engine.numerics import best
+
+CLUB_FINDS = 300
+NEW_RELEASE_AUDIENCE = 20  # a new release counts as if only this many members had had the chance to see it
+_VIEWERS_AT_ONCE = 4096
+
+
+@dataclass(frozen=True)
+class Watching:
+    front: Ints  # in order
+    links: Floats  # front x front: how much having watched the row's film says for the column's
+    club: Floats  # by place in the front: how much more the members watch it than everyone does
+    audience: Floats  # by film: its viewers, with a little for fame that our ratings do not show
+    later: Floats  # by year: the share of all viewings that are of films from that year or later
+
+    @classmethod
+    def learn(cls, community: Community, seen: csr_array, years: Ints, newest: int) -> Self:
+        counts = film_counts(seen)
+        club = _club_finds(community, seen, counts, years >= newest - 1)
+        most = int(np.clip(5 * seen.nnz**0.5, 1500, 4000))
+        front = np.union1d(_leading(counts, most), _leading(club, CLUB_FINDS))
+        fame = np.array([max(film.fame, 0.05 * film.widely_seen) for film in community.films])
+        later = year_counts(years, counts / max(seen.nnz, 1))
+        return cls(front, _ease(seen[:, front]), club[front], (counts + 0.05 + 2 * fame).astype(np.float32), later)
+
+
+def _leading(scores: Floats | Ints, count: int) -> Ints:
+    return best(np.where(scores > 0, scores, -np.inf), count)
+
+
+def _club_finds(community: Community, seen: csr_array, counts: Ints, new: np.ndarray) -> Floats:
+    """Among thousands of public viewers, a film that three members loved last week would never be seen."""
+    members = np.flatnonzero(np.isin(community.viewers, community.members))
+    could_have = np.where(new, min(len(members), NEW_RELEASE_AUDIENCE), len(members))
+    excess = film_counts(seen[members]) / (could_have + 5) - counts / (seen.shape[0] + 5)
+    # The advantage fades as the film gathers enough viewers for EASE to place it.
+    return (np.clip(excess, 0, 0.25) * 30 / (30 + counts)).astype(np.float32)
+
+
+def _ease(seen: csr_array) -> Floats:
+    size = seen.shape[1]
+    if not size:
+        return np.zeros((0, 0), np.float32)
+    # Viewers with few films are cheaper to pair up one by one, and the others as dense blocks.
+    heavy = np.diff(seen.indptr) > size / 40
+    light, rows = seen[np.flatnonzero(~heavy)], np.flatnonzero(heavy)
+    together = (light.T @ light).toarray()
+    for first in range(0, len(rows), _VIEWERS_AT_ONCE):
+        block = seen[rows[first : first + _VIEWERS_AT_ONCE]].toarray()
+        together += block.T @ block
+    together[np.diag_indices(size)] += 100 + 40 * np.sqrt(together.diagonal())
+    upper = spotri(spotrf(together, overwrite_a=True)[0], overwrite_c=True)[0]
+    links: Floats = np.ascontiguousarray((upper + upper.T) / -upper.diagonal())
+    np.fill_diagonal(links, 0)
+    return links
