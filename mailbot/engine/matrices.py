@@ -1,10 +1,13 @@
-"""Small operations on sparse matrices that the lectures' systems share."""
+"""Small operations on sparse matrices of ratings and of words."""
+
+from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from mailbot.engine.base import Arrays, Ints
+from mailbot.engine.base import Arrays, Community, Ints
 
 
 def sparse_arrays(name: str, matrix: csr_array) -> Arrays:
@@ -28,6 +31,19 @@ def refilled(matrix: csr_array, values: NDArray[np.generic]) -> csr_array:
     result = csr_array((values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
     result.eliminate_zeros()
     return result
+
+
+def without(community: Community, viewers: Collection[int]) -> Community:
+    if not viewers:
+        return community
+    rows = np.flatnonzero(~np.isin(community.viewers, list(viewers)))
+    return replace(
+        community,
+        ratings=community.ratings[rows],
+        viewers=community.viewers[rows],
+        watched=None if community.watched is None else community.watched[rows],
+        members=np.setdiff1d(community.members, list(viewers)),
+    )
 
 
 def rows_of(matrix: csr_array) -> Ints:

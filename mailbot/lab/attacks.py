@@ -7,11 +7,11 @@ import numpy as np
 
 from mailbot.engine.algorithms import algorithm
 from mailbot.engine.base import Community, Floats
+from mailbot.engine.matrices import without
 from mailbot.engine.panel import Panel, sample
 from mailbot.engine.ranking import must_sees
 from mailbot.engine.suspicion import suspects
 from mailbot.lab.evaluation import SAMPLE_SIZE, query_of
-from mailbot.lab.experiments import without
 from mailbot.lab.fakes import Attack, History, inject
 from mailbot.lab.metrics import TOP
 

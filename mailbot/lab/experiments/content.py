@@ -13,12 +13,12 @@ from mailbot.engine.algorithms.rules import Features, Rules, quartile_cuts
 from mailbot.engine.algorithms.whirl import Whirl
 from mailbot.engine.base import Community, Floats, Model, Query
 from mailbot.engine.crowd import film_counts
-from mailbot.engine.matrices import rows_of
+from mailbot.engine.matrices import rows_of, without
 from mailbot.engine.numerics import best, correlation
 from mailbot.engine.panel import Panel
 from mailbot.engine.ranking import must_sees
 from mailbot.lab.evaluation import query_of, tastes, tested_rows
-from mailbot.lab.experiments import Grid, withheld, without
+from mailbot.lab.experiments import Grid, withheld
 from mailbot.lab.protocols import Split, holdout
 
 RECALL = 1 / 3
