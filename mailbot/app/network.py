@@ -9,6 +9,19 @@ from mailbot.domain import MailbotError
 from mailbot.settings import Endpoint, Settings
 
 
+def listening(settings: Settings) -> dict[str, Endpoint]:
+    """Where a server listens, under the names "smtp", "lmtp", "web" and "monitor"."""
+    wanted = {
+        "smtp": settings.smtp_endpoint,
+        "lmtp": Endpoint.parse(settings.lmtp) if settings.lmtp else None,
+        "web": settings.web_endpoint,
+        "monitor": Endpoint.parse(settings.monitor) if settings.monitor else None,
+    }
+    if not (wanted["smtp"] or wanted["lmtp"] or settings.imap):
+        raise MailbotError("no mail can come in: set listen, lmtp or imap")
+    return {name: endpoint for name, endpoint in wanted.items() if endpoint}
+
+
 def bind(endpoint: Endpoint) -> socket.socket:
     """A listening socket. Port 0 takes a free port."""
     family = socket.AF_INET6 if ":" in endpoint.host else socket.AF_INET
@@ -24,6 +37,11 @@ def bind(endpoint: Endpoint) -> socket.socket:
     # Connections inherit this. Without it, each one waits 40 ms for a delayed acknowledgement.
     bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return bound
+
+
+def from_here(listening_on: Endpoint) -> Endpoint:
+    """Where this machine reaches its own listener, which may be on every address."""
+    return listening_on._replace(host={"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listening_on.host, listening_on.host))
 
 
 def client_tls(settings: Settings) -> ssl.SSLContext:

@@ -5,6 +5,7 @@ error, for the supervisor to restart: a server that takes mail in and never answ
 """
 
 import asyncio
+import socket
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -46,7 +47,7 @@ class Server:
     def __init__(self, settings: Settings) -> None:
         """Everything here is quick, so that a bad setting is reported before any fit."""
         self.settings = settings
-        self.endpoints: dict[Door, Endpoint] = {}  # with the real ports
+        self.endpoints: dict[str, Endpoint] = {}  # as in network.listening, with the real ports
         self._server_tls = network.server_tls(settings)
         self._client_tls = network.client_tls(settings)
         if settings.login:
@@ -61,39 +62,31 @@ class Server:
 
     async def run(self, on_ready: Callable[[], None]) -> None:
         """Serve until `stop`. The stack unwinds in the order of a mail's path, so what is under way gets out."""
-        settings = self.settings
-        wanted = {Door.SMTP: settings.smtp_endpoint, Door.LMTP: settings.lmtp and Endpoint.parse(settings.lmtp)}
-        if not any(wanted.values()) and not settings.imap:
-            raise MailbotError("no mail can come in: set listen, lmtp or imap")
         async with AsyncExitStack() as stack:
-            sockets = {door: stack.enter_context(network.bind(where)) for door, where in wanted.items() if where}
+            wanted = network.listening(self.settings)
+            sockets = {name: stack.enter_context(network.bind(endpoint)) for name, endpoint in wanted.items()}
+            self.endpoints = {name: Endpoint(*bound.getsockname()[:2]) for name, bound in sockets.items()}
             self._open(stack)
             delivering = asyncio.create_task(self.courier.run())
             self._parts.append(delivering)
             stack.push_async_callback(_finish, self.courier.stop, delivering)
             answering = await stack.enter_async_context(AsyncExitStack())
-
             # The doors open before the model is loaded: a long first fit must not turn mail away.
-            reception = Reception(self.db, self._wake_worker)
-            stack.push_async_callback(reception.close)
-            for door, bound in sockets.items():
-                listener = Listener(door, settings, reception, self._server_tls)
-                await listener.open(bound)
-                stack.push_async_callback(listener.close)
-                self.endpoints[door] = Endpoint(*bound.getsockname()[:2])
-            if settings.imap:
-                self._start(stack, imap.Poller(self.db, settings, self._client_tls, self._wake_worker))
+            await self._open_doors(stack, sockets)
+            observe = await self._open_monitor(stack, sockets["monitor"]) if "monitor" in sockets else None
 
-            loading = _in_thread(lambda: Club(self.db, settings), "loading")
+            loading = _in_thread(lambda: Club(self.db, self.settings), "loading")
             self._parts.append(loading)
             await self._wait_for_any_part()
             if self._stopping.is_set():
                 return
             self._parts.remove(loading)
             self.club = loading.result()
-            self._worker = Worker(self.club, self.courier.wake)
+            self._worker = Worker(self.club, self.courier.wake, observe)
             self._start(answering, self._worker)
             self._start(answering, Upkeep(self.club, self.courier.wake))
+            if "web" in sockets:
+                await self._open_page(stack, sockets["web"])
             on_ready()
             await self._wait_for_any_part()
             if not self._stopping.is_set():
@@ -126,6 +119,33 @@ class Server:
         self.courier = self._new_courier()
         if settings.imap:
             imap.mark_set_up(self.db, settings)
+
+    async def _open_doors(self, stack: AsyncExitStack, sockets: dict[str, socket.socket]) -> None:
+        reception = Reception(self.db, self._wake_worker)
+        stack.push_async_callback(reception.close)
+        for door in (Door.SMTP, Door.LMTP):
+            if door in sockets:
+                listener = Listener(door, self.settings, reception, self._server_tls)
+                await listener.open(sockets[door])
+                stack.push_async_callback(listener.close)
+        if self.settings.imap:
+            self._start(stack, imap.Poller(self.db, self.settings, self._client_tls, self._wake_worker))
+
+    async def _open_monitor(self, stack: AsyncExitStack, bound: socket.socket) -> Callable[[str], None]:
+        """Return what the worker reports to."""
+        from mailbot.web import serving  # aiohttp is slow to import
+        from mailbot.web.monitor import Monitor
+
+        monitor = Monitor(self.db)
+        self.courier.observe = monitor.delivery_ended
+        await stack.enter_async_context(serving(monitor.application, bound))
+        return monitor.mail_ended
+
+    async def _open_page(self, stack: AsyncExitStack, bound: socket.socket) -> None:
+        from mailbot.web import serving
+        from mailbot.web.page import RatingPage
+
+        await stack.enter_async_context(serving(RatingPage(self.club, self.courier.wake).application, bound))
 
     def _new_courier(self) -> Courier:
         if self.settings.relay:

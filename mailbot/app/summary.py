@@ -6,8 +6,8 @@ from mailbot.domain import Door
 from mailbot.settings import Endpoint, Settings
 
 
-def describe(settings: Settings, database: str, endpoints: Mapping[Door, Endpoint]) -> list[str]:
-    ways_in = [f"{door.name} on {endpoint}" for door, endpoint in endpoints.items()]
+def describe(settings: Settings, database: str, endpoints: Mapping[str, Endpoint]) -> list[str]:
+    ways_in = [f"{door.name} on {endpoints[door]}" for door in Door if door in endpoints]
     if settings.imap:
         ways_in.append(f"IMAP from {settings.imap}, folder {settings.imap_folder}")
     way_out = f"through {settings.relay}" if settings.relay else f"into the Maildir {settings.maildir_path.absolute()}"
@@ -18,6 +18,10 @@ def describe(settings: Settings, database: str, endpoints: Mapping[Door, Endpoin
         "Replies": way_out,
         "Database": database,
     }
+    if "web" in endpoints:
+        facts["Web page"] = f"http://{endpoints['web']}, which members reach as {settings.public_url}"
+    if "monitor" in endpoints:
+        facts["Monitor"] = f"http://{endpoints['monitor']}/health and /metrics"
     return [f"{name + ':':<10}{fact}" for name, fact in facts.items()]
 
 

@@ -7,7 +7,7 @@ What is not the mail's fault (an outage, a refused login, a daily cap) delays it
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -32,6 +32,8 @@ logger = logging.getLogger(__name__)
 class Courier:
     def __init__(self, db: Database, carrier: Carrier, daily_limit: int = 0) -> None:
         self.trouble = ""  # why no mail can leave just now, if so
+        # Told of each attempt's end ("sent", "delayed" or "parked"), and of how long a sent reply took in all.
+        self.observe: Callable[[str, float | None], None] = lambda outcome, seconds: None
         self._db = db
         self._carrier = carrier
         self._daily_limit = daily_limit
@@ -122,6 +124,10 @@ class Courier:
             mail = self._sending.pop(task)
             failure = Outage("the server was stopped") if task.cancelled() else task.result()[1]
             self._outcomes.append((mail, failure))
+            if failure:
+                self.observe("parked" if _is_hopeless(mail, failure) else "delayed", None)
+            else:
+                self.observe("sent", mail.details.arrived_at and time.time() - mail.details.arrived_at)
             if isinstance(failure, Outage):
                 self._outage_began = self._outage_began or now
                 # The pause grows with the outage, so that a short one is over for us as soon as it is over.
@@ -182,15 +188,18 @@ class Courier:
         return max(0, min(wanted, self._daily_limit - sent - outbox.in_hand(self._db)))
 
 
+def _is_hopeless(mail: Mail, failure: Undelivered) -> bool:
+    return isinstance(failure, Rejected) or (isinstance(failure, Deferred) and mail.attempts >= MOST_ATTEMPTS)
+
+
 def _record(db: Database, mail: Mail, failure: Undelivered | None) -> None:
-    is_hopeless = isinstance(failure, Rejected) or (isinstance(failure, Deferred) and mail.attempts >= MOST_ATTEMPTS)
     if failure is None:
         if outbox.finish(db, mail):
             address, detail = ("", "") if mail.details.erased else (mail.address, mail.details.message_id)
             log.add(db, address, log.Event.SENT, detail)
-    elif is_hopeless and mail.details.erased:
+    elif _is_hopeless(mail, failure) and mail.details.erased:
         outbox.finish(db, mail)  # parking it would keep the address
-    elif is_hopeless:
+    elif _is_hopeless(mail, failure):
         outbox.park(db, mail, str(failure))
     else:
         counts = isinstance(failure, Deferred)

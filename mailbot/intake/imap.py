@@ -22,6 +22,7 @@ from imapclient.exceptions import LoginError
 
 from mailbot.domain import DAY, MAX_MESSAGE_BYTES, MINUTE, Door, MailbotError
 from mailbot.intake.arrivals import Incoming, admit, fingerprint, identify
+from mailbot.reading.message import read_fields
 from mailbot.settings import Endpoint, Settings
 from mailbot.store import Database, StoreUnavailable, state
 from mailbot.store.log import one_line
@@ -34,6 +35,8 @@ SHORTEST_WAIT, LONGEST_WAIT = 0.25, 15.0  # between looks; IDLE ends a wait earl
 LONGEST_LOGIN_WAIT = 5 * MINUTE  # providers lock an account that keeps trying a wrong password
 BATCH = 50
 LOOK_BACK = COPIES_KEPT // 2  # mail older than this might be a copy whose fingerprint has expired
+
+_RECIPIENT_FIELDS = ("to", "cc", "delivered-to", "x-delivered-to", "x-original-to")
 
 FAULTS = (OSError, imaplib.IMAP4.error, MailbotError)
 
@@ -170,7 +173,7 @@ class Poller:
         for start in range(0, len(uids), BATCH):
             for mails, last_uid in _download(client, uids[start : start + BATCH], place.not_before):
                 place.uid = last_uid
-                self._save(place, mails)
+                self._save(place, [mail for mail in mails if _is_for_club(mail, self._settings.address)])
             if not self._lease():
                 return True
         if place.not_before < started - LOOK_BACK - DAY:
@@ -183,6 +186,14 @@ class Poller:
             admit(self._db, mails)
             state.put(self._db, self._name, msgspec.json.encode(place).decode())
         self._on_mail()
+
+
+def _is_for_club(mail: Incoming, address: str) -> bool:
+    """A club with a +tag shares somebody's mailbox, and their own mail is none of its business, even from a member."""
+    if "+" not in address:
+        return True
+    fields, _ = read_fields(mail.raw)
+    return any(address.lower() in value.lower() for name in _RECIPIENT_FIELDS for value in fields.get(name, []))
 
 
 def _download(client: IMAPClient, uids: list[int], not_before: float) -> Iterator[tuple[list[Incoming], int]]:

@@ -1,0 +1,109 @@
+"""`mailbot init`."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mailbot.domain import MailbotError
+from mailbot.settings import DEFAULT_FILE, Settings
+
+PROVIDERS = click.Choice(["gmail", "fastmail", "postfix", "other"], case_sensitive=False)
+
+
+@click.command()
+@click.option("--provider", "--preset", type=PROVIDERS, help="Who carries the club's mail.")
+@click.option("--address", metavar="ADDR", help="The address that members write to.")
+@click.option("--organiser", metavar="ADDR", help="Your own address. You become the first member.")
+@click.option("--name", help="Your name, as other members see it.")
+@click.option("--club-name", help="The name on the bot's mail. [default: Film Club]")
+@click.option("--login", help="The mailbox's user name. [default: the address]")
+@click.option("--password-file", metavar="FILE", help="A private file that already holds the password.")
+@click.option("--imap", metavar="HOST:PORT", help="In place of the provider's.")
+@click.option("--relay", metavar="HOST:PORT", help="In place of the provider's.")
+@click.option("--lmtp", metavar="HOST:PORT", help="Where Postfix hands mail over. [default: 127.0.0.1:8024]")
+@click.option("--ca-file", metavar="FILE", help="Certificates of a private authority.")
+@click.option("--db", metavar="FILE", help="A SQLite file or a postgresql:// URL. [default: mailbot.db]")
+@click.option("--config", type=click.Path(path_type=Path), default=DEFAULT_FILE, envvar="MAILBOT_CONFIG")
+@click.option("--force", is_flag=True, help="Replace the settings file. The club's data stays.")
+def command(
+    provider: str | None, organiser: str | None, name: str | None, config: Path, force: bool, **flags: str | None
+) -> None:
+    """Set up a club: ask for what the flags leave out, write the settings, and enrol you."""
+    from mailbot.app.founding import PRESETS, found, likely_provider
+    from mailbot.commands.name import is_usable
+
+    if config.exists() and not force:
+        raise MailbotError(f"{config} already exists: edit it, or give --force to replace it")
+    if name and not is_usable(name):
+        raise MailbotError(f"{name!r} cannot be a name: use up to three words, with no digits, that are no command")
+    address = _address(flags["address"] or _ask("The club's mail address", "--address"))
+    is_own_server = bool(flags["imap"] or flags["lmtp"])
+    provider = provider or ("other" if is_own_server else likely_provider(address))
+    provider = provider or _ask("Who carries its mail", "--provider", type=PROVIDERS)
+    organiser = _address(organiser or _ask("Your own address, to write to the club from", "--organiser"))
+
+    given = {key: value for key, value in flags.items() if value}
+    values: dict[str, Any] = {"db": "mailbot.db", **PRESETS[provider], **given, "address": address}
+    for key in given.keys() & {"db", "password_file", "ca_file"}:
+        if "://" not in given[key]:
+            values[key] = str(Path(given[key]).expanduser().absolute())  # the file's own paths are relative to it
+    if values.get("imap") != PRESETS[provider].get("imap"):
+        values.pop("authserv_id", None)  # another server may pass a forged verdict through
+    if "imap" not in values and "lmtp" not in values:
+        values["imap"] = _ask("Its IMAP server, such as imap.example.org:993", "--imap")
+    if "relay" not in values:
+        values["relay"] = _ask("Its SMTP server, such as smtp.example.org:465", "--relay")
+    if "imap" in values:
+        local, _, domain = address.partition("@")
+        values.setdefault("login", f"{local.partition('+')[0]}@{domain}")
+        if organiser == address:
+            values["address"] = f"{local}+films@{domain}"  # the bot never answers its own address
+    elif organiser == address:
+        raise MailbotError("the club needs an address of its own: the bot never answers itself")
+    Settings(**values)  # a slip is reported before the password is asked for
+
+    password = _password(provider) if "login" in values and "password_file" not in values else ""
+    _print_next_steps(found(config, values, password, organiser, name), config, organiser)
+
+
+def _ask(question: str, flag: str, **options: Any) -> str:
+    try:
+        return str(click.prompt(question, **options)).strip()
+    except click.Abort:
+        raise MailbotError(f"nothing was set up: answer the question, or give {flag}") from None
+
+
+def _address(text: str) -> str:
+    from mailbot.reading.message import address_in
+
+    if address := address_in(text):
+        return address
+    raise MailbotError(f"{text!r} is not one mail address")
+
+
+def _password(provider: str) -> str:
+    """The password to store, or "" if it stays in the environment."""
+    if os.environ.get("MAILBOT_PASSWORD"):
+        return ""
+    if provider == "gmail":
+        click.echo("Gmail needs an app password: make one at https://myaccount.google.com/apppasswords")
+    elif provider == "fastmail":
+        click.echo("Fastmail needs an app password: make one under Settings, Privacy & Security")
+    password = _ask("Password (not shown)", "--password-file, or set MAILBOT_PASSWORD", hide_input=True)
+    return password.replace(" ", "") if provider == "gmail" else password  # Gmail shows it in groups of four
+
+
+def _print_next_steps(settings: Settings, config: Path, organiser: str) -> None:
+    option = "" if config == DEFAULT_FILE else f" --config {shlex.quote(str(config))}"
+    click.echo(f"Wrote {config}, and enrolled {organiser}. The club's address is {settings.address}.")
+    if settings.login and not settings.password_file:
+        click.echo("The password is not stored: keep MAILBOT_PASSWORD set when you run mailbot.")
+    if settings.lmtp:
+        click.echo("\nAdd this to Postfix's main.cf, and run `postfix reload`:")
+        click.echo(f"  transport_maps = inline:{{ {settings.address}=lmtp:inet:{settings.lmtp} }}")
+        click.echo(f"  local_recipient_maps = unix:passwd.byname $alias_maps inline:{{ {settings.address}=bot }}")
+    click.echo(f"\nNext:\n  mailbot doctor{option}\n  mailbot serve{option}")
+    click.echo(f"Then mail a few ratings, such as 'Alien 9', from {organiser} to {settings.address}.")
