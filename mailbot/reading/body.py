@@ -146,7 +146,7 @@ def _typed_inside_quotes(parts: list[Passage], finder: Finder, *, mail_is_empty:
 def _current_answers(answers: list[Answer], parts: list[Passage], said: list[Outcome]) -> list[Outcome]:
     """Oldest first, so that newer answers outrank them. Only our latest mail can be confirmed or asked about."""
     latest = min((part.age for part in parts if part.voice is Voice.BOT), default=1)
-    refused = Request("no") in said
+    refused = answers and Request("no") in said
     return [
         outcome
         for age, outcome in sorted(answers, key=attrgetter("age"), reverse=True)

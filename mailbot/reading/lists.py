@@ -36,11 +36,12 @@ def read_inexact_line(finder: Finder, line: str, scores: list[Score]) -> list[Fi
     if dated := _with_year_after_rating(finder, line, scores):
         return [dated]
     findings = _read_list(finder, line, scores)
-    if len(findings) > 1 and all(finding.names_a_film for finding in findings):
+    if len(findings) > 1 and all(isinstance(finding.outcome, Entry) for finding in findings):
         return findings
     # A title that we lack may hold numbers of its own: "Apollo 10 1/2: A Space Age Childhood (2022) 8".
     undivided = len(scores) > 1 and not any(_DIVIDER.match(line, score.end) for score in scores[:-1])
-    if undivided and (whole := read_loosely(finder, line, scores)) and isinstance(whole.outcome, Entry):
+    whole = read_loosely(finder, line, scores) if undivided else None
+    if whole and isinstance(whole.outcome, Entry):
         return [whole]
     if not any(finding.names_a_film for finding in findings) and len(sentences := _SENTENCE_END.split(line)) > 1:
         in_sentences = [

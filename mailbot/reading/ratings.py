@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mailbot.domain import NEW_FILM, Entry, Problem
+from mailbot.domain import NEW_FILM, Entry, Mark, Problem
 from mailbot.reading.finder import UNKNOWN_FILM, Finder, rated, unrated
 from mailbot.reading.scores import UNSURE, Score
 from mailbot.titles import Match
@@ -16,6 +16,7 @@ SEQUEL_OR_RATING = "that number could be a sequel's; put a colon before a rating
 _GAP = " \t:=,;|–—→>([*_…-"
 _AFTER_LEADING_SCORE = " \t:=,;|–—→>)]*_/-"
 _CLOSING = re.compile(r"(?:[\s.!,;:|)\]*_]|[^\x00-\u2bff]|[☀-➿])*+$")
+_LABELLED = re.compile(r"(\w[^`~{(]{0,200}+)\((\d{4})\)(?::| -)? (10|[1-9](?:\.5)?)")
 _LEAD_IN = re.compile(
     r"(?:(?:hi|hello|hey|ok|okay|oh|so|well|thanks|also|and|but|plus|then|actually|correction|sorry|finally|btw|rate"
     r"|p\.? ?s|rating|(?:i |we )?(?:just |also |finally )?(?:saw|seen|watched|rewatched|loved|liked|hated))\b[\s,:.!-]*"
@@ -72,6 +73,16 @@ class _Reading(NamedTuple):
     def bare(self) -> bool:
         """Nothing but a space sets the number apart from the title."""
         return not self.score.scaled and self.gap in (" ", "", "-", "  ")
+
+
+def read_labelled(finder: Finder, line: str) -> Finding | None:
+    """A short cut for "Heat (1995) 8", of which long lists are made. The year leaves such a line one reading."""
+    if labelled := _LABELLED.fullmatch(line):
+        title, year, rating = labelled.groups()
+        film, exact, _ = finder.index.find(title.rstrip(), int(year), typos=False)
+        if film and exact:
+            return Finding(Entry(film, Mark.RATED, float(rating)))
+    return None
 
 
 def read_exactly(finder: Finder, text: str, scores: list[Score]) -> Finding | None:

@@ -36,7 +36,7 @@ _CLAUSE_END = re.compile(r"(?<=\S)[,.!;]\s+")
 _PROSE_START = re.compile(
     r"(?:it|that|this|these|those|them|us|not|do|does|did|so|what|whatever|which|whichever|how|out|attached|enclosed"
     r"|below|here|regards?|respect|reference|any of|all of|most|none|both|some of|a (?:few|lot|couple)|in|at|on|if|when"
-    r"|i|we|you|your|an x|later|back|tomorrow|tonight)\b",
+    r"|i|we|you|your|other|an x|later|back|tomorrow|tonight)\b",
     re.IGNORECASE,
 )
 _PROSE_WORD = re.compile(
@@ -117,6 +117,8 @@ def _command(finder: Finder, line: str, syntax: Syntax, argument: str, *, polite
     """A bare command word is the command even where a film has that title, but "The Report" is not bare."""
     if polite and _is_a_film(finder, line):
         return None
+    if polite and syntax.name == "yes" and "ye" not in line.lower():
+        return None  # "Please confirm" asks for a yes, and is none
     if not argument or (argument.isdecimal() and not re.fullmatch(syntax.argument, "words")):
         return [Request(syntax.name, argument)]
     if SIGN_OFF.fullmatch(line.partition(",")[0]) or _is_a_film(finder, line):

@@ -56,6 +56,8 @@ class Score(NamedTuple):
 
 
 def find_scores(text: str) -> list[Score]:
+    if ')"' in text:  # no number inside "The Magnificent 7 (2016)" is a rating
+        text = notation.MENTION.sub(lambda film: "_" * len(film[0]), text)
     return list(map(_score, _SCORE.finditer(text)))
 
 

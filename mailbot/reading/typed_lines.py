@@ -7,7 +7,7 @@ from mailbot import notation
 from mailbot.domain import Entry, Mark, Problem
 from mailbot.reading.finder import Finder, marked, unrated
 from mailbot.reading.lists import in_doubt, read_inexact_line, read_line
-from mailbot.reading.ratings import Finding, read_exactly
+from mailbot.reading.ratings import Finding, read_exactly, read_labelled
 from mailbot.reading.requests import SIGN_OFF, Grammar, Outcome
 from mailbot.reading.scores import UNSURE, find_scores, parse_score, with_digits
 from mailbot.titles.ranking import KNOWN, WIDELY_SEEN, renown
@@ -39,6 +39,10 @@ class _Line:
     pleasantry: bool = False
 
     @property
+    def is_prose(self) -> bool:
+        return not self.commands and not any(isinstance(finding.outcome, Entry) for finding in self.findings)
+
+    @property
     def firm(self) -> bool:
         return any(finding.names_a_film and not finding.needs_company for finding in self.findings)
 
@@ -55,7 +59,9 @@ class TypedLines:
 
     def add(self, text: str) -> None:
         line = _Line(text)
-        if len(text) > LONGEST_LINE:
+        if labelled := read_labelled(self._finder, text):
+            line.findings.append(labelled)
+        elif len(text) > LONGEST_LINE:
             line.commands = [Problem(text[:100], f"I read lines of up to {notation.count(LONGEST_LINE)} characters")]
         elif text.startswith(_DEVICE):
             line.pleasantry = True
@@ -153,10 +159,11 @@ class TypedLines:
         lines = [line for line in self._lines if not line.pleasantry]
         ranks = [finding.rank for line in lines for finding in line.findings if finding.rank]
         ranked = len(ranks) > 1 and list(range(1, len(ranks) + 1)) in (ranks, ranks[::-1])
-        out_of_five = any(_OUT_OF_FIVE.search(line.text) for line in lines if not line.firm)
+        out_of_five = any(_OUT_OF_FIVE.search(line.text) for line in lines if not line.findings)
         outcomes: list[Outcome] = []
         for number, line in enumerate(lines):
-            outcomes += line.commands
+            if line.commands and not _is_mid_sentence(lines, number):
+                outcomes += line.commands
             for finding in line.findings:
                 outcome = finding.outcome
                 if ranked and finding.rank:
@@ -179,6 +186,20 @@ def read_as_question(finder: Finder, text: str, reason: str) -> list[Finding]:
     if finding and isinstance(finding.outcome, Entry) and not finding.needs_company:
         return [in_doubt(finding, text, reason)]
     return []
+
+
+def _is_mid_sentence(lines: list[_Line], number: int) -> bool:
+    """Whether a line that reads like a command is a piece of a wrapped sentence: "...like to see / more."."""
+    text = lines[number].text
+    if not number or "`" in text:
+        return False
+    above, below = lines[number - 1], lines[number + 1 : number + 2]
+    if notation.VERBATIM.fullmatch(above.text) and text[0].isupper():
+        return True  # our account of the command above
+    if not text[0].islower() or not above.is_prose or above.text[-1] in ".!?:":
+        return False
+    goes_on = text[-1] in ".,:" or any(line.is_prose and not line.text[0].isupper() for line in below)
+    return goes_on or bool(notation.MENTION.search(above.text))
 
 
 def _has_company(lines: list[_Line], number: int) -> bool:

@@ -1,17 +1,16 @@
 """The catalogue, searchable by title."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 
 from mailbot import notation
 from mailbot.domain import Film
 from mailbot.titles.keys import short_forms, spelling, title_key, words_of
+from mailbot.titles.namesakes import SHORT_FORM, TITLE, among_namesakes, is_spelt, years_apart
 from mailbot.titles.ranking import KNOWN, NO_MATCH, WELL_KNOWN, Match, decide, question, renown
-from mailbot.titles.typos import Speller, is_surely_a_typo
-
-# How well words fit a film when they are its title, and when they are anything less.
-_TITLE, _ALIAS, _VARIANT, _SHORT_FORM, _UNLIKELY = 1.0, 0.3, 0.05, 0.03, 0.005
+from mailbot.titles.typos import Speller, is_surely_a_typo, near, numbers_in
 
 _Shelf = dict[str, tuple[int, ...]]
+_Candidate = tuple[Film, float, str, str, int]  # with its fit, the typed key, its own key, and the edits between
 
 
 class TitleIndex:
@@ -26,7 +25,10 @@ class TitleIndex:
         self._by_name: _Shelf = {}
         self._by_short_form: _Shelf = {}
         self._speller = Speller()
+        # These three hold known films only.
         self._known_words: _Shelf = {}
+        self._by_spelling: _Shelf = {}
+        self._known_spellings: dict[int | None, list[str]] = {}  # by year, and all of them under None
         for film in films:
             self.update(film)
 
@@ -41,13 +43,15 @@ class TitleIndex:
         if film.imdb:
             self._by_imdb[film.imdb] = film.id
         for shelf, key in self._places(film):
-            ids = shelf.get(key)
-            if ids is None:
-                shelf[key] = (film.id,)
-                if shelf is not self._known_words:
-                    self._speller.add(key)
-            elif film.id not in ids:
-                shelf[key] = (*ids, film.id)
+            ids = shelf.get(key, ())
+            if film.id in ids:
+                continue
+            shelf[key] = (*ids, film.id)
+            if shelf is self._by_spelling:
+                for year in {None, film.year}:
+                    self._known_spellings.setdefault(year, []).append(key)
+            elif not ids and shelf is not self._known_words:
+                self._speller.add(key)
 
     def _forget(self, old: Film) -> None:
         """Take a replaced film from the places where its successor does not belong."""
@@ -67,6 +71,7 @@ class TitleIndex:
         for form in short_forms(film.title):
             places.append((self._by_short_form, title_key(form)))
         if film.widely_seen or film.fame >= KNOWN:
+            places.append((self._by_spelling, spelling(film.title)))
             places += [(self._known_words, word) for word in words_of(film.title) if len(word) > 3]
         return places
 
@@ -80,15 +85,20 @@ class TitleIndex:
         if imdb and (film_id := self._by_imdb.get(imdb)) is not None:
             return Match(self._films[film_id], exact=True)
         key = title_key(title)
+        ids = self._by_name.get(key, ())
+        if len(ids) == 1 and not imdb:  # the usual case, and one that a long list meets on every line
+            film = self._films[ids[0]]
+            if film.year == year if year else key not in self._by_short_form:
+                return Match(film, is_spelt(title, film.title))
         named = self._shelved(self._by_name, key, imdb)
         shortened = self._shelved(self._by_short_form, key, imdb)
         if named or shortened:
-            match = _among_namesakes(title, year, named, shortened)
+            match = among_namesakes(title, year, named, shortened)
             if match is not NO_MATCH:
                 return match
         if not typos or not key:
             return NO_MATCH
-        match = self._misspelt(key, year, imdb)
+        match = self._misspelt(title, key, year, imdb)
         return match if match is not NO_MATCH else self._resembling(title, year, imdb)
 
     def has(self, title: str) -> bool:
@@ -120,26 +130,41 @@ class TitleIndex:
         films = list(map(self._films.__getitem__, ids))
         return [film for film in films if not film.imdb] if imdb else films
 
-    def _misspelt(self, key: str, year: int | None, imdb: str | None) -> Match:
+    def _misspelt(self, title: str, key: str, year: int | None, imdb: str | None) -> Match:
         fits: dict[Film, float] = {}
         sure: set[Film] = set()
-        for other, edits in self._speller.near(key).items():
-            for shelf, fit in (self._by_name, _TITLE), (self._by_short_form, _SHORT_FORM):
-                for film in self._shelved(shelf, other, imdb):
-                    same_year, fame = bool(year) and film.year == year, renown(film)
-                    if year and not same_year and not (_years_apart(film, year) == 1 and fame >= KNOWN):
-                        continue
-                    if shelf is self._by_short_form and fame < KNOWN:
-                        continue
-                    if is_surely_a_typo(key, other, edits, same_year=same_year, well_known=fame >= WELL_KNOWN):
-                        sure.add(film)
-                    elif year and not same_year:
-                        continue
-                    fits[film] = max(fits.get(film, 0), fit / 20 ** (edits - 1))
+        for film, fit, typed, meant, edits in self._near(title, key, year, imdb):
+            same_year, fame = bool(year) and film.year == year, renown(film)
+            if year and not same_year and not (years_apart(film, year) == 1 and fame >= KNOWN):
+                continue
+            likely = fit == TITLE and (same_year or (not year and fame >= WELL_KNOWN))
+            if is_surely_a_typo(typed, meant, edits, likely=likely):
+                sure.add(film)
+            elif year and not same_year:
+                continue
+            fits[film] = max(fits.get(film, 0), fit / 20 ** (edits - 1))
         if not fits:
             return NO_MATCH
         match = decide(fits)
         return match if match.film in sure else Match(choices=match.films)
+
+    def _near(self, title: str, key: str, year: int | None, imdb: str | None) -> Iterator[_Candidate]:
+        """Films whose names are a few edits away. Numbers must agree: another number is another film."""
+        numbers = numbers_in(key)
+        for other, edits in self._speller.near(key).items():
+            if numbers_in(other) == numbers:
+                for film in self._shelved(self._by_name, other, imdb):
+                    yield film, TITLE, key, other, edits
+                for film in self._shelved(self._by_short_form, other, imdb):
+                    if renown(film) >= KNOWN:
+                        yield film, SHORT_FORM, key, other, edits
+        # Keys hide a slip in an article or a number word ("Teh Matrix", "Thre Kings"), and the speller one in a
+        # short word. Known films are few enough to compare as they are spelt.
+        spelt = spelling(title)
+        for other, edits in near(spelt, self._known_spellings.get(year, ())).items():
+            for film in self._shelved(self._by_spelling, other, imdb):
+                if not numbers or numbers == numbers_in(title_key(film.title)):
+                    yield film, TITLE, spelt, other, edits
 
     def _resembling(self, title: str, year: int | None, imdb: str | None) -> Match:
         """A question about known films whose titles hold these words, or that are this title less its subtitle."""
@@ -157,55 +182,3 @@ class TitleIndex:
             for form in short_forms(title):
                 films += [film for film in self._shelved(self._by_name, title_key(form), imdb) if film.year == year]
         return question(films) if films else NO_MATCH
-
-
-def _among_namesakes(title: str, year: int | None, named: list[Film], shortened: list[Film]) -> Match:
-    if len(named) == 1 and not shortened and year in (None, named[0].year):
-        return Match(named[0], _is_spelt(title, named[0].title))
-    if year:
-        namesakes = named
-        named, shortened = _nearest_in_time(named, shortened, year)
-        if shortened and (slips := [film for film in namesakes if sorted(str(film.year)) == sorted(str(year))]):
-            return question([*slips, *shortened])  # "Alien (1997)" is "Alien: Resurrection", or a slip for 1979
-        if not named and not shortened:
-            return NO_MATCH
-    fits = dict.fromkeys(shortened, _SHORT_FORM) | {film: _fit(title, film) for film in named}
-    match = decide(fits)
-    film = match.film
-    if film is None:
-        return match
-    if not (year and film.year == year) and renown(film) < KNOWN and fits[film] <= (_VARIANT if year else _SHORT_FORM):
-        return question(fits)  # too little agrees, for a film that few people would mean
-    return Match(film, fits[film] == _TITLE and year in (None, film.year))
-
-
-def _nearest_in_time(named: list[Film], shortened: list[Film], year: int) -> tuple[list[Film], list[Film]]:
-    """Films of that year or else, as premieres and releases differ, of the next or last. Full titles come first."""
-    for gap in 0, 1:
-        if films := _at(named, year, gap):
-            return films, []
-        if films := _at(shortened, year, gap):
-            return [], films
-    return (named if all(film.year is None for film in named) else []), []
-
-
-def _at(films: Iterable[Film], year: int, gap: int) -> list[Film]:
-    return [film for film in films if _years_apart(film, year) == gap]
-
-
-def _years_apart(film: Film, year: int) -> int:
-    return abs((film.year or 0) - year)
-
-
-def _is_spelt(typed: str, title: str) -> bool:
-    return typed == title or spelling(typed) == spelling(title)
-
-
-def _fit(typed: str, film: Film) -> float:
-    if _is_spelt(typed, film.title):
-        return _TITLE
-    if any(_is_spelt(typed, alias) for alias in film.aliases):
-        return _ALIAS
-    # People drop an article or a mark, but seldom add one: "The Heat" is not "Heat", nor "Help!" "The Help".
-    added = spelling(typed) == f"the{spelling(film.title)}" or (typed.endswith("!") and not film.title.endswith("!"))
-    return _UNLIKELY if added else _VARIANT

@@ -57,7 +57,7 @@ def short_forms(title: str) -> list[str]:
     if ":" in title or " - " in title or ", or " in title or not title.isascii():
         parts = _SUBTITLE_BREAK.split(title)
         if len(parts) > 1:
-            forms += [parts[0], parts[-1]]
+            forms += [parts[0]] if title_key(parts[-1]).isdecimal() else [parts[0], parts[-1]]  # not "Part II"
         if len(parts) > 2:  # "Star Wars: Episode V - The Empire Strikes Back"
             forms += [f"{parts[0]} {parts[1]}", f"{parts[0]} {parts[-1]}"]
     return forms

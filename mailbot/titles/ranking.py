@@ -47,7 +47,8 @@ def decide(fits: dict[Film, float]) -> Match:
     """Choose among films, given how well the words fit each (at most 1). The match is not marked as exact."""
     ranked = sorted(((renown(film) * fit, film) for film, fit in fits.items()), key=itemgetter(0), reverse=True)
     (best, film), (second, _) = [*ranked, (0.0, ranked[0][1])][:2]
-    if second < WELL_KNOWN and best >= FAR_BETTER_KNOWN * second:
+    lead = FAR_BETTER_KNOWN * (1 if second < WELL_KNOWN else 1.5)
+    if second < WIDELY_SEEN and best >= lead * second:
         return Match(film)
     rivals = [film for weight, film in ranked if weight >= WELL_KNOWN or weight * FAR_BETTER_KNOWN**2 > best]
     return Match(choices=tuple(rivals[:MOST_CHOICES]))

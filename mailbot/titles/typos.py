@@ -1,13 +1,13 @@
-"""Finding the keys that are a slip of the finger away from a given one."""
+"""Finding the titles that are a slip of the finger away from a given one."""
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 _END = 3  # letters; a typo rarely spoils both ends of a title
-_SHORTEST = 4
 _DIGITS = re.compile(r"\d+")
 _REPEATS = re.compile(r"(.)\1")
 
@@ -24,31 +24,37 @@ class Speller:
         self._ends[key[-_END:]].append(key)
 
     def near(self, key: str) -> dict[str, int]:
-        """Nearby keys and the edits that lead to each. Numbers must agree: another number is another film."""
-        if len(key) < _SHORTEST:
+        if len(key) <= _END:
             return {}
-        reach = 1 if len(key) < 8 else 2 if len(key) < 18 else 3
-        numbers = _DIGITS.findall(key)
-        # In a short word one swap can spoil both ends, so the swapped start is searched too.
-        swapped = key[:2] + key[3] if len(key) < 2 * _END + 1 else None
-        shelves = (self._starts.get(key[:_END]), self._ends.get(key[-_END:]), self._starts.get(swapped or ""))
-        return {
-            other: int(edits)
-            for shelf in shelves
-            if shelf
-            for other, edits, _ in process.extract(key, shelf, scorer=OSA.distance, score_cutoff=reach, limit=None)
-            if edits and _DIGITS.findall(other) == numbers
-        }
+        return near(key, self._starts.get(key[:_END], ())) | near(key, self._ends.get(key[-_END:], ()))
 
 
-def is_surely_a_typo(typed: str, key: str, edits: int, *, same_year: bool, well_known: bool) -> bool:
-    """Whether `typed` is a slip for `key`, and not the title of a film that the catalogue lacks."""
-    if typed.startswith(key):  # "Aliens", "Predators": a longer title is often a sequel
+def near(typed: str, keys: Sequence[str]) -> dict[str, int]:
+    """The keys within reach, and the edits that lead to each."""
+    reach = 0 if len(typed) < 3 else 1 if len(typed) < 9 else 2 if len(typed) < 18 else 3
+    found = process.extract(typed, keys, scorer=OSA.distance, score_cutoff=reach, limit=None)
+    return {key: int(edits) for key, edits, _ in found if edits}
+
+
+def numbers_in(key: str) -> list[str]:
+    return _DIGITS.findall(key)
+
+
+def is_surely_a_typo(typed: str, key: str, edits: int, *, likely: bool) -> bool:
+    """Whether `typed` is a slip for `key`, and not a film that we lack. `likely`: its year or its fame agrees.
+
+    Real titles often differ by a changed letter, or at either end ("Gamer", "Aliens"), and seldom by a swapped,
+    doubled or dropped letter inside.
+    """
+    if typed.startswith(key) or key == f"{typed}s" or (typed[0] != key[0] and typed[:2] != key[1::-1]):
         return False
-    if edits == 1 and len(key) >= 5 and (sorted(typed) == sorted(key) or _undoubled(typed) == _undoubled(key)):
-        return same_year or well_known
-    letters_per_edit = 5 if same_year else 7 if well_known else 12
-    return len(key) >= edits * letters_per_edit
+    if edits > 1:
+        return likely and len(key) >= 8 * edits
+    if sorted(typed) == sorted(key) or _undoubled(typed) == _undoubled(key):
+        return len(key) >= (4 if likely else 7)
+    if len(typed) < len(key) and typed[-1] == key[-1]:
+        return len(key) >= (7 if likely else 9)
+    return len(key) >= (9 if likely else 14)
 
 
 def _undoubled(key: str) -> str:

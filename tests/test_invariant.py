@@ -1,0 +1,192 @@
+"""Nothing that the bot writes can be read back as a rating or a command, however a client quotes it."""
+
+import random
+import re
+import shutil
+from html import escape, unescape
+from pathlib import Path
+
+import pytest
+
+from mailbot import notation
+from mailbot.commands import COMMANDS, GRAMMAR
+from mailbot.domain import DAY, Request
+from mailbot.harness import Bot
+from mailbot.reading.body import read_body
+from mailbot.replies import blocks
+from mailbot.upkeep import Upkeep
+from tests.clients import CLIENTS, Body, downgraded, glued, parts, wrapped
+from tests.people import ANN, BOB, CAT, OPPOSITE, TASTE, boxes, join, lines
+
+SECTIONS = Path(__file__).parents[1] / "templates" / "sections"
+
+# Titles that look like ratings, commands or boxes, and words that will be echoed.
+AWKWARD = """District 9 8
+Help! 8
+With Honors 7
+8 1/2 (1963) 10
+Fahrenheit 9/11 7
+Amélie 8
+Dr Strangelove 9
+Harry Potter and the Deathly Hallows Part 2 6
+shawshank redemtion 10
+True Grit 8
+Iron Man 2
+Alien 11
+Blorp [9] Fargo (1996) `undo` 7/10
+That is all from mailbot 7/10
+Undo (2026) 4
+Jaws (1975) Returns (2026) 4
+seen Up; 10; Stop
+not interested Saw
+watchlist Apollo 13; Yes Man"""
+EXPORT = b"Title,Year,Rating\nJaws,1975,7\nUp,2009,great\nAlien 9,,\nThe Lantern Keepers,2026,8\n"
+REQUESTS = (
+    "hi",
+    "ballot 500",
+    "help",
+    "report",
+    "recommend comedy, no horror, 1990s, blorp 9",
+    "more",
+    "why Heat",
+    "why True Grit",
+    "why Blorp 9",
+    "similar to Alien",
+    "choose Heat; District 9; Alien",
+    "watchlist",
+    "find heist 9",
+    "surprise me",
+    "taste",
+    "export",
+    "hide\nunhide",
+    "name Stop Heat",
+    "undo",
+    "yes",
+    "with Nobody 9",
+    "\n".join(f"find heist {n}" for n in range(30)),
+)
+
+
+def converse(bot):
+    """Draw every kind of mail from a bot that trusts nobody."""
+    join(bot, BOB, lines(OPPOSITE) + "\nname Bob")
+    last = join(bot, ANN, lines(TASTE) + "\nname Ann")
+    bot.reply(last, AWKWARD, attachments={"Alien 9.csv": EXPORT, "undo.pdf": b"%PDF-1.4"})
+    for request in (*REQUESTS, "weekly"):
+        last = bot.reply(last, request)
+    with bot.db.transaction():
+        bot.db.run("UPDATE members SET digest_at = digest_at - ?", 8 * DAY)
+    Upkeep(bot.server.club, bot.server.courier.wake)._send_digests()
+    bot.collect()
+
+    bot.reply(bot.ask(ANN, "Alien 2\nundo"), "no")
+    bot.reply(bot.reply(last, "forget me"), "Heat 7")
+    for request, other in ("with Bob", BOB), ("introduce Bob", BOB), (f"change address {CAT}", CAT):
+        last = bot.reply(last, request)
+        if notation.CONFIRM_LABEL in last.text:
+            last = bot.reply(last, "yes")
+        bot.reply(bot.wait(other), "yes")
+        bot.collect()
+        if request == "with Bob":
+            last = bot.reply(last, request)
+    bot.reply(bot.reply(bot.ask(CAT, "help"), "forget me"), "yes")
+    bot.settle()
+
+
+@pytest.fixture(scope="module")
+def exchange(seeded_club, tmp_path_factory):
+    """Every mail that the bot sent, the templates behind them, and its catalogue."""
+    used, get_template = set(), blocks._environment.get_template
+    db = shutil.copyfile(seeded_club, tmp_path_factory.mktemp("invariant") / "club.db")
+    with pytest.MonkeyPatch.context() as patch, Bot(db=db, trust_senders=False) as bot:
+        patch.setattr(
+            blocks._environment, "get_template", lambda name, *more: used.add(name) or get_template(name, *more)
+        )
+        converse(bot)
+        mails = [Body(answer.text, answer.html) for answer in bot.relay.received]
+        return mails, used, bot.server.club.adviser.current().catalogue.titles
+
+
+@pytest.fixture
+def mails(exchange):
+    return exchange[0]
+
+
+@pytest.fixture
+def index(exchange):
+    return exchange[2]
+
+
+def read(body, index):
+    return read_body(body.text, body.html, "", index, GRAMMAR)
+
+
+def test_every_kind_of_mail_is_tried(exchange):
+    assert {path.name for path in SECTIONS.glob("[!_]*.j2")} - exchange[1] == set()
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_an_untouched_quote_says_nothing(client, mails, index):
+    for mail in mails:
+        reply = client(mail)
+        for body in (*parts(reply), Body(downgraded(reply.text))):
+            letter = read(body, index)
+            assert (letter.entries, letter.requests, letter.problems) == ([], [], []), body
+
+
+@pytest.mark.parametrize("width", [None, 20, 31, 43, 58, 66, "glued"])
+def test_our_words_say_nothing_even_without_their_frame(width, mails, index):
+    for mail in mails:
+        text = mail.text.replace(notation.OPENING, "").replace(notation.CLOSING, "")
+        text = glued(text) if width == "glued" else wrapped(text, width) if width else text
+        html = mail.html.replace(notation.OPENING, "").replace(notation.CLOSING, "")
+        for body in [Body(text)] if width else [Body(text), Body(None, html)]:
+            letter = read(body, index)
+            assert (letter.entries, letter.requests) == ([], []), body
+
+
+def fill(mail, answers):
+    text, html = mail
+    for label, answer in answers.items():
+        text = text.replace(f"[ ] {label}\n", f"[{answer}] {label}\n")
+        html = re.sub(
+            r"\[ \] ((?:<a [^>]*>)?([^<]+))",
+            lambda box, label=label, answer=answer: (
+                f"[{escape(answer)}] {box[1]}" if unescape(box[2]) == label else box[0]
+            ),
+            html,
+        )
+    return Body(text, html)
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_filled_boxes_and_typed_lines_are_all_that_a_reply_says(client, mails, index):
+    chance = random.Random(1)
+    for mail in mails:
+        labels = sorted(set(boxes(mail.text)) - {"Vertigo (1958)", "Big (1988)"})
+        given = {label: chance.randint(2, 20) / 2 for label in chance.sample(labels, (len(labels) + 1) // 2)}
+        answers = {label: chance.choice(["{:g}", " {:g}", "{:g} ", "{:g}/10"]).format(n) for label, n in given.items()}
+        for body in parts(client(fill(mail, answers), "Vertigo 9\nBig 6")):
+            letter = read(body, index)
+            found = {index.label(entry.film): entry.rating for entry in letter.entries}
+            assert found == given | {"Vertigo (1958)": 9, "Big (1988)": 6}, body
+            assert (letter.requests, letter.problems) == ([], []), body
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_tick_confirms(client, mails, index):
+    asking = [mail for mail in mails if notation.CONFIRM_BOX in mail.text]
+    assert asking
+    for mail in asking:
+        ticked = Body(
+            *(part.replace(f"[ ] {notation.CONFIRM_LABEL}", f"[x] {notation.CONFIRM_LABEL}") for part in mail)
+        )
+        for body in parts(client(ticked)):
+            assert read(body, index).requests == [Request("yes")], body
+
+
+@pytest.mark.parametrize("command", [one for one in COMMANDS.values() if one.example], ids=lambda one: one.name)
+def test_an_example_works_once_it_is_copied(command, index):
+    letter = read(Body(command.example), index)
+    assert [request.name for request in letter.requests] == [command.name] or command.syntax.mark
+    assert (letter.requests or letter.entries) and not letter.problems
