@@ -49,6 +49,7 @@ class Query:
     ratings: Floats
     watched: Ints = field(default_factory=no_ids)
     viewer: int | None = None  # if set, this viewer is not their own neighbour, and the model may have seen them
+    asked: Ints = field(default_factory=no_ids)  # films on our ballots, whose being rated says little about the person
 
     def keeping(self, keep: NDArray[np.bool_]) -> Query:
         return replace(self, films=self.films[keep], ratings=self.ratings[keep])

@@ -70,13 +70,7 @@ class Neighbours:
 
     def ratings_of(self, films: Ints) -> Floats:
         """Neighbours x films, with NaN where a neighbour has not rated a film."""
-        entries = self.panel.entries(films)
-        # Everyone else's ratings land in a spare last row, which is quicker than picking them out.
-        rows = np.full(len(self.panel.ids), len(self.seats))
-        rows[self.seats] = np.arange(len(self.seats))
-        table = np.full((len(self.seats) + 1, len(films)), np.nan)
-        table[rows[entries.seats], entries.positions] = entries.ratings
-        return table[:-1]
+        return self.panel.ratings(self.seats, films)
 
 
 class Panel:
@@ -166,6 +160,16 @@ class Panel:
         """All ratings of these films, those of vacant seats included."""
         seats, ratings, lengths = self._gather(films)
         return Entries(seats, np.arange(len(films)).repeat(lengths), ratings)
+
+    def ratings(self, seats: Ints, films: Ints) -> Floats:
+        """Distinct seats x films, with NaN for no rating."""
+        entries = self.entries(films)
+        # Everyone else's ratings land in a spare last row, which is quicker than picking them out.
+        rows = np.full(len(self.ids), len(seats))
+        rows[seats] = np.arange(len(seats))
+        table = np.full((len(seats) + 1, len(films)), np.nan)
+        table[rows[entries.seats], entries.positions] = entries.ratings
+        return table[:-1]
 
     def _gather(self, films: Ints) -> tuple[Ints, Floats, Ints]:
         """The seats and ratings of each film in turn, and how many each film has."""

@@ -12,8 +12,8 @@ from scipy.sparse import csc_array
 from mailbot.engine.base import Floats, Ints
 
 QUALITY_VARIANCE = 0.35  # of a film's quality about what its traits suggest, in points squared
-TASTE_VARIANCE = 0.2  # of all its taste factors together
-QUALITY_RIDGE = 6.0
+TASTE_VARIANCE = 0.3  # of all its taste factors together
+QUALITY_RIDGE = 3.0
 
 
 class Messages(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from mailbot.engine.base import Floats, Ints, Query
 from mailbot.engine.hybrid.fitted import Fitted
-from mailbot.engine.hybrid.regression import habits, personal_scale
+from mailbot.engine.hybrid.regression import USUAL_VIEWINGS, habits, personal_scale
 from mailbot.engine.hybrid.traits import COVIEWING, GENRES
 from mailbot.engine.numerics import best
 
@@ -25,7 +25,7 @@ class Person:
             rows[positions, : fitted.factors], doubt[positions] = factors[:, :-1], factors[:, -1]
         self.seen = np.concatenate([query.films, query.watched])
         self.trait_sums = (rows.sum(axis=0) + fitted.table[query.watched].sum(axis=0))[fitted.factors :]
-        self.expected = habits(self.trait_sums, np.array(len(self.seen))) @ fitted.prior.by_habit
+        self.expected = self._habits(query.asked) @ fitted.prior.by_habit
         self.features = np.ascontiguousarray(rows[:, : fitted.features])
         self.noise = fitted.noise + doubt
         self.surprises = query.ratings.astype(np.float32) - fitted.mean - self.features @ self.expected
@@ -34,6 +34,13 @@ class Person:
         self.weights = self.expected + shift
         self.residuals = self.surprises - self.features @ shift
         self.scale = float(personal_scale(self.surprises @ (self.residuals / self.noise), len(rows)))
+
+    def _habits(self, asked: Ints) -> Floats:
+        """Answering a short ballot of famous films does not make someone a light viewer of famous films."""
+        if len(self.seen) and not len(asked):
+            return habits(self.trait_sums, np.array(len(self.seen)))
+        chosen = self.fitted.table[self.seen[~np.isin(self.seen, asked)], self.fitted.factors :].sum(axis=0)
+        return habits(chosen, np.array(max(len(self.seen), USUAL_VIEWINGS)))
 
     @cached_property
     def covariance(self) -> Floats:

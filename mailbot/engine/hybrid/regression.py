@@ -12,6 +12,7 @@ import numpy as np
 
 from mailbot.engine.base import Floats, Ints
 
+USUAL_VIEWINGS = 20
 SCALE_DAMPING = 10  # a person's scale starts from this many ratings at the usual scale
 
 
@@ -41,7 +42,7 @@ class Prior:
 def habits(trait_sums: Floats, counts: Ints) -> Floats:
     """A constant, how much a person watches, and the damped average traits of what they watch."""
     averages = trait_sums[..., 1:] / (counts[..., None] + 2)
-    volume = 0.3 * np.log((counts[..., None] + 1) / 20)
+    volume = 0.3 * np.log((counts[..., None] + 1) / USUAL_VIEWINGS)
     return np.concatenate([np.ones_like(volume), volume, averages], axis=-1, dtype=np.float32)
 
 

@@ -21,7 +21,7 @@ from mailbot.engine.numerics import principal_axes
 BATCH = 2**13  # ratings that are solved together
 NOISE = 2.0
 PRIOR_VIEWERS = 30  # the starting covariance counts as this many viewers
-HABIT_RIDGE = 8.0
+HABIT_RIDGE = 5.0
 
 
 @dataclass
