@@ -1,13 +1,13 @@
 """The stored ratings, members' and public, as the engine takes them."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from mailbot.engine.base import Community, Ints
+from mailbot.engine.matrices import without
 from mailbot.store import Database, datasets, films, members, opinions
 
 _MOST_DATASETS = 1024
@@ -41,19 +41,6 @@ def member_matrix(viewings: NDArray[np.void], member_ids: Ints, width: int) -> c
     """One row for each of the sorted `member_ids`."""
     starts = np.append(viewings["member"].searchsorted(member_ids), len(viewings)).astype(np.int32)
     return csr_array((viewings["rating"].copy(), viewings["film"].copy(), starts), (len(member_ids), width))
-
-
-def without(community: Community, viewers: Collection[int]) -> Community:
-    if not viewers:
-        return community
-    rows = np.flatnonzero(~np.isin(community.viewers, list(viewers)))
-    return replace(
-        community,
-        ratings=community.ratings[rows],
-        viewers=community.viewers[rows],
-        watched=None if community.watched is None else community.watched[rows],
-        members=np.setdiff1d(community.members, list(viewers)),
-    )
 
 
 def public_viewer(viewer: int, labels: Sequence[str]) -> tuple[str, int]:

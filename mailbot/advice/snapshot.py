@@ -14,18 +14,18 @@ import msgspec
 import numpy as np
 
 from mailbot import store
-from mailbot.advice.community import gather_with_flagged, without
+from mailbot.advice.community import gather_with_flagged
 from mailbot.domain import MailbotError
 from mailbot.engine.algorithms import algorithm
 from mailbot.engine.base import Arrays, Model, no_ids
-from mailbot.engine.matrices import sparse_arrays, sparse_from
+from mailbot.engine.matrices import sparse_arrays, sparse_from, without
 from mailbot.engine.panel import sample
 from mailbot.engine.suspicion import RatingTimes, suspects
 from mailbot.settings import Settings
 from mailbot.store import Database, members, models, opinions, state
 
 # What the commands need beside the predictor. They learn from the sample, which keeps them quick at any size.
-COMPANIONS = ("bayes-cluster", "rules", "libra", "whirl", "random-walk")
+COMPANIONS = ("item-knn", "bayes-cluster", "rules", "libra", "whirl", "random-walk")
 
 AnyModel = TypeVar("AnyModel", bound=Model)
 

@@ -25,7 +25,7 @@ class Account:
         self.memo = msgspec.json.decode(self._stored_memo, type=Memo)
         self.directors: dict[int, str] = {}
         self._new_films: dict[int, Film] = {}
-        self._new_ids: dict[object, int] = {}
+        self._new_by_name: dict[object, Film] = {}
         self._touched: set[int] = set()
         self._consents: dict[int, bool] = {}
         self._before = Before()
@@ -48,9 +48,10 @@ class Account:
         match = catalogue.titles.find(film.title, film.year, film.imdb, typos=False)
         if match.film and match.exact:
             return self.id_of(match.film)
-        film_id = self._new_ids.setdefault(film.imdb or _identity(film), NEW_FILM - 1 - len(self._new_ids))
-        self._new_films.setdefault(film_id, film)
-        return film_id
+        twin = _twin(film, self._new_by_name) or film._replace(id=NEW_FILM - 1 - len(self._new_films))
+        self._new_films[twin.id] = twin = twin._replace(imdb=twin.imdb or film.imdb)
+        self._new_by_name |= dict.fromkeys(_names(twin), twin)
+        return twin.id
 
     def set_opinion(self, film_id: int, opinion: Opinion) -> None:
         old = self.opinions.get(film_id)
@@ -125,16 +126,22 @@ class Account:
             raise Conflict
         if not self._new_films:
             return {}
-        recent = {key: film for film in changed if film.merged_into is None for key in (film.imdb, _identity(film))}
+        recent = {name: film for film in changed if film.merged_into is None for name in _names(film)}
         ids, missing = {}, {}
         for film_id, film in self._new_films.items():
-            twin = recent.get(film.imdb or "") or recent.get(_identity(film))
-            if twin and (twin.imdb == film.imdb or not (twin.imdb and film.imdb)):
+            if twin := _twin(film, recent):
                 ids[film_id] = twin.id
             else:
-                missing[film_id] = film
+                missing[film_id] = film._replace(id=NEW_FILM)
         return ids | dict(zip(missing, films.save(db, list(missing.values())), strict=True))
 
 
-def _identity(film: Film) -> tuple[str, int | None]:
-    return title_key(film.title) or film.title, film.year
+def _names(film: Film) -> list[object]:
+    by_title = title_key(film.title) or film.title, film.year
+    return [film.imdb, by_title] if film.imdb else [by_title]
+
+
+def _twin(film: Film, by_name: dict[object, Film]) -> Film | None:
+    """The same film: by its IMDb id, or else by title and year, unless the two have different ids."""
+    found = next((by_name[name] for name in _names(film) if name in by_name), None)
+    return found if found and (found.imdb == film.imdb or not (found.imdb and film.imdb)) else None

@@ -35,6 +35,8 @@ def assemble(envelope: Envelope, text: str, html: str, attachments: Sequence[Att
         body = _multipart("mixed", [body, *map(_attachment, attachments)])
     headers = {
         "From": formataddr((" ".join(envelope.club.split()), envelope.sender)),
+        # Gmail rewrites From to the account's plain address, where a shared mailbox would not pick the reply up.
+        "Reply-To": envelope.sender if "+" in envelope.sender else "",
         "To": envelope.recipient,
         "Subject": _literal(envelope.subject),
         "Date": formatdate(usegmt=True),

@@ -29,8 +29,8 @@ def test_a_hidden_member_is_in_nobodys_report(bot):
 
 def test_undo_goes_back_one_changing_mail_at_a_time(bot):
     bot.ask(ANN, "Alien 9")
-    bot.ask(ANN, "Alien 2\nThe Lantern Keepers (2026) 8\nname Ann")
-    bot.ask(ANN, "recommend\nAlien 2")
+    bot.ask(ANN, "Alien (1979) 2\nThe Lantern Keepers (2026) 8\nname Ann")
+    bot.ask(ANN, "recommend\nAlien (1979) 2")
     bot.ask(ANN, "undo\nFargo 7")
     assert stored_ratings(bot.db, ANN) == {"Alien (1979)": 9, "Fargo (1996)": 7}
     assert members.by_address(bot.db, ANN).name is None
@@ -134,5 +134,5 @@ def test_the_digest_is_opt_in_goes_once_and_can_be_left_with_one_click(wary):
     assert len(set(boxes(first.text) + boxes(second.text))) == 10
 
     subject = parse_qs(urlsplit(second.header("List-Unsubscribe").strip("<>")).query)["subject"][0]
-    wary.ask(ANN, "Alien 2", subject=subject, headers={"Auto-Submitted": "auto-replied"})
+    wary.ask(ANN, "Alien (1979) 2", subject=subject, headers={"Auto-Submitted": "auto-replied"})
     assert a_week_passes(wary) == [] and stored_ratings(wary.db, ANN) == TASTE

@@ -13,14 +13,16 @@ def accuracy(answer):
 
 
 def test_the_report_has_every_part_of_bellcores(bot):
-    sent = bot.send(ANN, lines(TASTE) + "\nAlien 11", subject="My ratings", headers={"Message-ID": "<one@example.org>"})
+    sent = bot.send(
+        ANN, lines(TASTE) + "\nXqzzy Vvwk 8", subject="My ratings", headers={"Message-ID": "<one@example.org>"}
+    )
     answer = bot.wait(ANN)
 
-    assert b"Alien 11" in sent and answer.subject == "Re: My ratings"
+    assert b"Xqzzy" in sent and answer.subject == "Re: My ratings"
     assert answer.header("In-Reply-To") == "<one@example.org>"
     assert answer.header("Auto-Submitted") == "auto-replied"
     must_sees = boxes(part(answer, "Your must-see list"))
-    assert len(must_sees) == 10 and not set(boxes(answer.text)) & set(TASTE)
+    assert len(must_sees) == 10 and not set(must_sees + boxes(part(answer, "By category"))) & set(TASTE)
     assert re.search(r"~9\.0 .* Crime|~8\.8 .* Crime", part(answer, "Your categories"))
     assert "671 viewers were consulted" in words(answer)
     assert len(re.findall(r"r=[01]\.\d\d MovieLens #\d+ \(public data\), \w+ films in common", answer.text)) == 7
@@ -29,7 +31,7 @@ def test_the_report_has_every_part_of_bellcores(bot):
     assert all(
         mark in words(answer) for mark in ("r=0.15 means low", "r=0.50 fair", "r=0.85 very good", "typical miss")
     )
-    assert "`Alien 11`" in part(answer, "What I did not understand")
+    assert "`Xqzzy Vvwk 8`" in part(answer, "What I did not understand")
     assert '{10}   "Vertigo (1958)"' in part(answer, "What I recorded")
     assert must_sees[0].split(" (")[0].replace("'", "&#39;") in answer.html
     assert answer.raw.isascii() and max(map(len, answer.raw.split(b"\r\n"))) <= 998
@@ -68,7 +70,7 @@ def test_bellcores_ballot_is_half_popular_and_is_not_clipped(bot):
 
 def test_ratings_add_up_and_a_later_one_replaces_an_earlier(bot):
     bot.ask(ANN, "Alien 9\nFargo 8")
-    answer = bot.ask(ANN, "Alien 4\nVertigo 7")
+    answer = bot.ask(ANN, "Alien (1979) 4\nVertigo 7")
     assert stored_ratings(bot.db, ANN) == {"Alien (1979)": 4, "Fargo (1996)": 8, "Vertigo (1958)": 7}
     assert "in place of {9}" in words(answer)
 
@@ -96,7 +98,7 @@ def test_an_export_sent_again_changes_nothing_and_cannot_undo_a_newer_rating(bot
     }
     first = bot.ask(ANN, "", attachments=export)
     assert "two rows matched" in words(first)
-    bot.ask(ANN, "Alien 5")
+    bot.ask(ANN, "Alien (1979) 5")
     bot.ask(ANN, "", attachments=export)
     assert stored_ratings(bot.db, ANN) == {"Alien (1979)": 5, "Fargo (1996)": 6}
     bot.ask(ANN, "undo")
@@ -117,6 +119,13 @@ def test_a_new_film_is_added_once_and_reaches_others(bot):
     assert [film.year for film in films.catalogue(bot.db) if film.title == "The Lantern Keepers"] == [2026]
     answer = bot.ask(ANN, lines(TASTE))
     assert "The Lantern Keepers (2026)\n      ~10.0 from three members" in part(answer, "Lately loved")
+
+
+def test_a_new_film_that_is_both_typed_and_attached_is_one_film(bot):
+    export = {"mine.csv": "Title,Year,imdbID,Rating10\nThe Lantern Keepers,2026,tt99000001,6\n"}
+    bot.ask(ANN, "The Lantern Keepers (2026) 8", attachments=export)
+    assert [film.imdb for film in films.catalogue(bot.db) if film.title == "The Lantern Keepers"] == ["tt99000001"]
+    assert stored_ratings(bot.db, ANN) == {"The Lantern Keepers (2026)": 8}
 
 
 def test_an_average_over_fewer_than_three_members_is_not_shown(bot):

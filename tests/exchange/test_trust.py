@@ -42,7 +42,7 @@ def test_a_protest_confirms_nothing(wary, protest):
     assert members.by_address(wary.db, ANN) is None
 
     join(wary, BOB, "Alien 9")
-    forged = wary.ask(BOB, "Alien 2")
+    forged = wary.ask(BOB, "Alien (1979) 2")
     wary.reply(forged, protest)
     wary.reply(forged, "yes")
     assert stored_ratings(wary.db, BOB) == ALIEN
@@ -52,7 +52,12 @@ def test_a_forged_from_changes_nothing_and_reads_nothing(wary):
     join(wary, ANN, "Alien 9\nname Ann")
     before = members.by_address(wary.db, ANN)
     elsewhere = {"Reply-To": "evil@example.net", "Cc": "evil@example.net"}
-    for text in "Alien 2\nname Evil\nhide\nweekly\nundo", "export", "forget me\nyes", "change address evil@example.net":
+    for text in (
+        "Alien (1979) 2\nname Evil\nhide\nweekly\nundo",
+        "export",
+        "forget me\nyes",
+        "change address evil@example.net",
+    ):
         wary.send(ANN, text, headers=elsewhere)
     assert [answer.to for answer in wary.collect()] == [ANN] * 4
     assert stored_ratings(wary.db, ANN) == ALIEN and members.by_address(wary.db, ANN) == before
@@ -60,7 +65,7 @@ def test_a_forged_from_changes_nothing_and_reads_nothing(wary):
 
 def test_a_members_fresh_mail_is_applied_by_yes_or_a_tick_and_only_once(wary):
     join(wary, ANN, "Alien 9")
-    held = wary.ask(ANN, "Alien 5\nname Ann")
+    held = wary.ask(ANN, "Alien (1979) 5\nname Ann")
     assert "What I will record" in held.text and "in place of {9}" in words(held)
     wary.reply(held, quote=tick)
     assert stored_ratings(wary.db, ANN) == {"Alien (1979)": 5} and members.by_address(wary.db, ANN).name == "Ann"
@@ -69,7 +74,7 @@ def test_a_members_fresh_mail_is_applied_by_yes_or_a_tick_and_only_once(wary):
 
 def test_only_a_yes_to_that_very_answer_applies_it(wary):
     earlier = join(wary, ANN, "Alien 9")
-    held = wary.ask(ANN, "Alien 2")
+    held = wary.ask(ANN, "Alien (1979) 2")
     wary.reply(earlier, "yes")
     reminder = wary.reply(held, "Fargo 8")
     assert stored_ratings(wary.db, ANN) == ALIEN | {"Fargo (1996)": 8}
@@ -93,13 +98,13 @@ def test_a_reply_is_proof_by_its_references_or_by_its_subject(wary):
 
 def test_another_members_token_does_not_work(wary):
     join(wary, ANN, "Alien 9")
-    wary.reply(join(wary, BOB, "Fargo 8"), "Alien 2\nyes", sender=ANN)
+    wary.reply(join(wary, BOB, "Fargo 8"), "Alien (1979) 2\nyes", sender=ANN)
     assert stored_ratings(wary.db, ANN) == ALIEN
 
 
 def test_tokens_and_held_changes_expire(wary, monkeypatch):
     join(wary, ANN, "Alien 9")
-    held = wary.ask(ANN, "Alien 2")
+    held = wary.ask(ANN, "Alien (1979) 2")
     now = time.time
     monkeypatch.setattr(time, "time", lambda: now() + 32 * DAY)
     assert "Please confirm" in wary.reply(held, "yes\nFargo 8").text
