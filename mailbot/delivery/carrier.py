@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from mailbot.domain import MINUTE
 from mailbot.store.queues import Departure, Queued
 
 
@@ -15,6 +16,13 @@ class Outage(Undelivered):
     def __init__(self, text: str, longest_pause: float = 3.0) -> None:
         super().__init__(text)
         self.longest_pause = longest_pause
+
+
+class Capped(Outage):
+    """The provider says that we have sent too much."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text, longest_pause=10 * MINUTE)
 
 
 class Unwelcome(Undelivered):

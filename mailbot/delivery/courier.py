@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from mailbot.delivery.carrier import Carrier, Deferred, Outage, Rejected, Undelivered, Unwelcome
+from mailbot.delivery.carrier import Capped, Carrier, Deferred, Outage, Rejected, Undelivered, Unwelcome
 from mailbot.domain import DAY, MINUTE, MailbotError
 from mailbot.store import Database, StoreUnavailable, log, state
 from mailbot.store.queues import Departure, Queued, outbox
@@ -211,6 +211,10 @@ def _record(db: Database, mail: Mail, failure: Undelivered | None) -> None:
 def _back_off(mail: Mail, failure: Undelivered) -> float:
     if isinstance(failure, Deferred):
         return min(1.5 ** (mail.attempts - 1), LONGEST_BACK_OFF)
+    growing = 1 + (time.time() - mail.queued_at) / 10
     if isinstance(failure, Unwelcome):
-        return min(1 + (time.time() - mail.queued_at) / 10, 5 * MINUTE)
+        return min(growing, 5 * MINUTE)
+    if isinstance(failure, Capped):
+        # Longer than the courier's pause, so that another mail tries next: the cap may be on this recipient alone.
+        return min(2 * growing, 3 * failure.longest_pause)
     return 0  # the courier itself pauses

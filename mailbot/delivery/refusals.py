@@ -2,10 +2,7 @@
 
 import re
 
-from mailbot.delivery.carrier import Deferred, Outage, Rejected, Undelivered, Unwelcome
-from mailbot.domain import MINUTE
-
-LONGEST_CAP_PAUSE = 10 * MINUTE
+from mailbot.delivery.carrier import Capped, Deferred, Outage, Rejected, Undelivered, Unwelcome
 
 # RFC 3463: x.1.1 is an unknown mailbox, x.2.1 a disabled or flooded one, x.2.2 a full one.
 _ABOUT_RECIPIENT = re.compile(r"[45]\.(1\.1|2\.[12])\b(?!.*submission)", re.IGNORECASE)
@@ -29,7 +26,7 @@ def classify(code: int, text: str, *, about_sender: bool) -> Undelivered:
     said = f"the relay said {code} {text}"
     about_recipient = _ABOUT_RECIPIENT.match(text)
     if _CAP.search(text) and not about_recipient:
-        return Outage(said, LONGEST_CAP_PAUSE)
+        return Capped(said)
     if about_sender:
         return Outage(said)
     if code == 530 or (_ABOUT_US.search(text) and not about_recipient):

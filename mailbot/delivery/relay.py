@@ -22,7 +22,7 @@ TIMEOUT = 60.0
 KEPT_IDLE_SECONDS = 30  # a router may forget an older connection without telling either end
 LONGEST_LOGIN_PAUSE = 5 * MINUTE  # providers lock an account that keeps trying a wrong password
 
-FAULTS = (SMTPException, OSError, MailbotError)
+FAULTS = (SMTPException, OSError, MailbotError, UnicodeError)  # the last is for a malformed host name
 
 _PLAIN_ADDRESS = re.compile(r"[!-;=?-~]+")
 

@@ -38,7 +38,7 @@ LOOK_BACK = COPIES_KEPT // 2  # mail older than this might be a copy whose finge
 
 _RECIPIENT_FIELDS = ("to", "cc", "delivered-to", "x-delivered-to", "x-original-to")
 
-FAULTS = (OSError, imaplib.IMAP4.error, MailbotError)
+FAULTS = (OSError, imaplib.IMAP4.error, MailbotError, UnicodeError)  # the last is for a malformed host or login
 
 logger = logging.getLogger(__name__)
 logging.getLogger("imapclient").setLevel(logging.ERROR)  # it logs whole mails

@@ -134,6 +134,14 @@ def test_what_is_not_the_mails_fault_parks_nothing(db, relay, refusals, monkeypa
 
 
 @on_sqlite
+def test_a_cap_on_one_recipient_does_not_hold_up_the_others(db, relay):
+    relay.refusals = {ANN: "450 4.7.1 Rate limit exceeded"}
+    post(db, ANN, BOB)
+    with delivering(db, relay.endpoint):
+        assert eventually(lambda: relay.received)[0].to == BOB
+
+
+@on_sqlite
 def test_delivery_follows_a_relay_that_comes_goes_and_comes_back(db):
     port = free_port()
     post(db, ANN)

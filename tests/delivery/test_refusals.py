@@ -1,17 +1,17 @@
 import pytest
 
-from mailbot.delivery.carrier import Deferred, Outage, Rejected, Unwelcome
+from mailbot.delivery.carrier import Capped, Deferred, Rejected, Unwelcome
 from mailbot.delivery.refusals import classify
 
 
 @pytest.mark.parametrize(
     ("code", "text", "kind"),
     [
-        (550, "5.4.5 Daily user sending quota exceeded. - gsmtp", Outage),
-        (554, "5.2.0 STOREDRV.Submission.Exception:SubmissionQuotaExceededException", Outage),
-        (454, "Throttling failure: Daily message quota exceeded.", Outage),
-        (554, "5.7.1 <DATA>: Data command rejected: only 10 messages per day", Outage),
-        (554, "5.7.1 <DATA>: Data command rejected: limit of 400 rcpts per 24 hours reached", Outage),
+        (550, "5.4.5 Daily user sending quota exceeded. - gsmtp", Capped),
+        (554, "5.2.0 STOREDRV.Submission.Exception:SubmissionQuotaExceededException", Capped),
+        (454, "Throttling failure: Daily message quota exceeded.", Capped),
+        (554, "5.7.1 <DATA>: Data command rejected: only 10 messages per day", Capped),
+        (554, "5.7.1 <DATA>: Data command rejected: limit of 400 rcpts per 24 hours reached", Capped),
         (530, "5.7.0 Must issue a STARTTLS command first", Unwelcome),
         (554, "5.7.1 <recipient>: Relay access denied", Unwelcome),
         (553, "5.7.1 <films@club.test>: Sender address rejected: not owned by user films", Unwelcome),

@@ -40,7 +40,8 @@ def test_local_mode_with_send(club_file, tmp_path):
         assert "Psycho (1960)" in send(typed="Psycho (1960) 6")
         assert "(2001)" in send(tmp_path / "mine.txt")
         assert "ratings.csv" in send("--file", tmp_path / "ratings.csv")
-        assert all("Jaws" in send(tmp_path / "saved.eml") for _ in range(2))
+        assert "Jaws (1975)" in send(tmp_path / "saved.eml")
+        assert "Subject: Re:" in send(tmp_path / "saved.eml")  # not taken for a retry
         assert "already running" in complaint(tmp_path, "--db", club_file, "--listen", f"{HOST}:0")
         server.terminate()
         assert (server.wait(60), server.stdout.read()) == (0, "Stopped.\n")
