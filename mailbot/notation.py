@@ -17,6 +17,7 @@ CONFIRM_BOX = f"  {EMPTY_BOX} {CONFIRM_LABEL}"
 
 LONGEST_ECHO = 80
 LONGEST_TITLE = 250
+MOST_BRACKETS = 4  # in a title
 
 NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
@@ -33,7 +34,9 @@ _FRAME_WORD = re.compile(r"(?<=by|om) (?=mailbot)")
 def label(title: str, year: int | None, reference: str = "") -> str:
     """A film's name, closed by its year. `reference` ("tt0113277", "#12") tells it from a namesake."""
     # Members can add films, so a title may hold anything, even a box or another film's year.
-    shown = LABEL_END.sub(lambda end: end[0][1:-1], _defuse(title)[:LONGEST_TITLE])
+    shown = _defuse(title)[:LONGEST_TITLE]
+    if "(" in shown and (LABEL_END.search(shown) or shown.count("(") > MOST_BRACKETS):
+        shown = " ".join(shown.replace("(", " ").replace(")", " ").split())
     return f"{shown} ({year or 'no year'}{', ' if reference else ''}{reference})"
 
 

@@ -11,12 +11,12 @@ from mailbot.reading.finder import MOST_SPELLING_LOOKUPS, Finder, OverBudget
 from mailbot.reading.lists import read_line
 from mailbot.reading.markup import html_runs
 from mailbot.reading.quoting import Passage, Voice, passages, tidy
+from mailbot.reading.ratings import read_exactly
 from mailbot.reading.requests import Grammar, Outcome, compiled
 from mailbot.reading.scores import find_scores, parse_score
 from mailbot.reading.typed_lines import TypedLines, read_as_question
 from mailbot.titles import TitleIndex
 
-LONGEST_HTML = 5_000_000
 LONGEST_TEXT = 1_000_000
 MOST_LINES = 10_000
 MOST_PROBLEMS = 500
@@ -25,7 +25,7 @@ _THE_REST = "the rest of your mail"
 _SIGNATURE = re.compile(r"^--$", re.MULTILINE)
 # Yahoo and Samsung drop the line breaks from their plain part: "Alien 9Heat 7".
 _GLUE = re.compile(
-    r"([\s:/)-](?:10|\d(?:[.,]5)?)|[★½☆])"
+    r"([ \t:/)-](?:10|\d(?:[.,]5)?)|[★½☆])"
     r"(?=[A-Z][a-z.']|[AI] [A-Za-z]|(?![AP]M\b)[A-Z]{2}|(?!ish|star|out|and|pts)[a-z]{3})"
 )
 _WRAPPED_FROM = 60  # columns; clients and editors wrap between here and 80
@@ -33,11 +33,11 @@ _WRAPPED_FROM = 60  # columns; clients and editors wrap between here and 80
 
 def read_body(text: str | None, html: str | None, subject: str, index: TitleIndex, grammar: Sequence[Syntax]) -> Letter:
     """Read one part, HTML first, since some clients spoil their plain part. `subject` is "" for a reply."""
-    runs = html_runs(html) if html and len(html) <= LONGEST_HTML else []
+    runs = html_runs(html) if html else []
     from_html = any(run.strip() for _, run in runs)
     if not from_html:
         runs = [(0, text or "")]
-    if sum(len(run) for _, run in runs) > LONGEST_TEXT or (html and len(html) > LONGEST_HTML and not text):
+    if sum(len(run) for _, run in runs) > LONGEST_TEXT:
         reason = f"I read up to {notation.count(LONGEST_TEXT)} characters of text; attach a long list as a file"
         return Letter(problems=[Problem("your mail", reason)])
 
@@ -94,9 +94,11 @@ def _own_lines(parts: list[Passage], finder: Finder, *, hard_wrapped: bool) -> l
         if passage.voice is not Voice.SENDER:
             continue
         text = _SIGNATURE.split(passage.text, maxsplit=1)[0] if "--" in passage.text else passage.text
-        text = _GLUE.sub(_unglue, _unwrap_our_words(text))
+        typed = _unwrap_our_words(text).split("\n")
+        if _GLUE.search(text):
+            typed = [piece for line in typed for piece in _unglue(line, finder)]
         last = ""
-        for line in filter(None, map(str.strip, text.split("\n"))):
+        for line in filter(None, map(str.strip, typed)):
             if hard_wrapped and _WRAPPED_FROM <= len(last) <= 80 and _runs_on(last, line, finder):
                 lines[-1] += f" {line}"
             else:
@@ -105,8 +107,13 @@ def _own_lines(parts: list[Passage], finder: Finder, *, hard_wrapped: bool) -> l
     return lines
 
 
-def _unglue(number: re.Match[str]) -> str:
-    return number[0] + "\n"
+def _unglue(line: str, finder: Finder) -> list[str]:
+    """Break a line after each rating that runs into a word, unless that word is part of a title or is ours."""
+    pieces = _GLUE.sub("\\1\n", line).split("\n")
+    if len(pieces) == 1 or notation.VERBATIM.search(line) or notation.MENTION.search(line):
+        return [line]
+    scores = find_scores(line)
+    return [line] if finder.exactly(line).films or (scores and read_exactly(finder, line, scores)) else pieces
 
 
 def _unwrap_our_words(text: str) -> str:

@@ -7,14 +7,14 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from mailbot import notation
-from mailbot.domain import Entry, Mark, Problem, Request
+from mailbot.domain import NEW_FILM, Entry, Mark, Problem, Request
 from mailbot.reading.finder import Finder, marked, rated
 from mailbot.reading.quoting import Passage, Voice
-from mailbot.reading.scores import OPINION, UNSURE, Score, parse_score, score_at
+from mailbot.reading.scores import OPINION, UNSURE, Score, find_scores, parse_score, score_at
 from mailbot.titles import Match
 
 _CONFIRM = r"\s+".join(notation.CONFIRM_LABEL.split())
-_LABEL = rf"[^\[(]{{0,300}}+(?:\([^\[(]{{0,300}}+){{0,6}}?{notation.LABEL_END.pattern}"
+_LABEL = rf"[^\[(]{{0,300}}+(?:\([^\[(]{{0,300}}+){{0,{notation.MOST_BRACKETS}}}?{notation.LABEL_END.pattern}"
 _BOX = re.compile(
     rf"\[(?P<inside>[^\[\]]{{0,40}}+)\][ \t]*+"
     rf"(?:(?P<confirm>(?P<beside>[xX]?)\s*{_CONFIRM})|(?P<label>{_LABEL})|(?P<yearless>[^\[\n]{{1,300}}+))"
@@ -83,8 +83,7 @@ class Boxes:
             self._taken.append(box.span())
             return box.end()
         label, end = box["label"] or box["yearless"], box.end()
-        wrapped = "\n" in label and (inside or own) and self._finder.loosely(" ".join(label.split()))
-        if wrapped and not any(film.id >= 0 for film in wrapped.films):
+        if "\n" in label and (inside or own) and not self._is_wrapped(label):
             label = label.partition("\n")[0]  # the year is another line's
             end = box.start("label") + len(label)
         if (own or not label.endswith(")")) and not self._is_answer(inside, typed_by_hand=not label.endswith(")")):
@@ -102,6 +101,14 @@ class Boxes:
             self._record(" ".join(label.split()), answers, passage)
         return end
 
+    def _is_wrapped(self, label: str) -> bool:
+        """Whether a label on several lines is one film's, and not a line such as "[8] Heat" above another."""
+        if any(film.id != NEW_FILM for film in self._finder.loosely(" ".join(label.split())).films):
+            return True
+        first = label.partition("\n")[0]
+        names = [first, *(first[: score.start] for score in find_scores(first)[-1:])]
+        return not any(self._finder.exactly(name).films for name in names)
+
     def _is_answer(self, inside: str, *, typed_by_hand: bool) -> bool:
         if inside in _PASSES:
             return not typed_by_hand
@@ -118,7 +125,9 @@ class Boxes:
 
     def _answer_after(self, position: int) -> tuple[int, str]:
         """What was typed after the label, or alone on the next line, or on the line after our notes."""
-        text = self._text
+        text, label_end = self._text, position
+        if text.startswith("\n[", position):
+            return position, ""
         for line_number in range(_MOST_NOTE_LINES + 2):
             line = text[position : position + _LONGEST_ANSWER].partition("\n")[0]
             typed, next_box, _ = line.partition("[")
@@ -126,8 +135,6 @@ class Boxes:
                 if line_number and (next_box or self._passage_at(position).voice is Voice.EARLIER) and typed != line:
                     break
                 return position + len(typed), answer
-            if line_number == 0:
-                label_end = position
             if next_box or (line_number == 1 and not notation.FIGURE.search(line)):
                 break
             position += len(line) + 1

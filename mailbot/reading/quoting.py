@@ -33,9 +33,11 @@ _FRAME_EDGES = (("opening", re.compile(_OPENING)), ("closing", re.compile(_CLOSI
 
 _FROM = "From|Von|De|Da|Van|Från|Fra|Od|От|Від|Lähettäjä|Feladó|Kimden|Από|差出人|发件人|寄件者|보낸 사람"
 _FIELD = r"\*?[^\W\d][^\n:：\d]{0,20}[:：]"
+_WITH_ADDRESS = r"[^@\n]*+@.*+\n"
 _HEADER_BLOCK = re.compile(
-    rf"^(?:[_-]{{8,}}\n)?(?:\*?(?:{_FROM}) ?[:：].*\n|{_FIELD}.*@.*\n(?={_FIELD}.*\d\d[:.]\d\d))"
-    rf"(?:.*@.*\n)?{_FIELD}.*(?:\n{_FIELD}.*){{0,4}}",
+    rf"^(?:[_-]{{8,}}\n)?(?:(?:Date|Subject|To|C[Cc]): .*+\n){{0,4}}"
+    rf"(?:\*?(?:{_FROM}) ?[:：].*\n|{_FIELD}{_WITH_ADDRESS}(?={_FIELD}.*\d[:.]\d\d))"
+    rf"(?:{_WITH_ADDRESS})?{_FIELD}.*(?:\n{_FIELD}.*){{0,4}}",
     re.M,
 )
 _SEPARATOR = re.compile(
@@ -133,7 +135,7 @@ def _attributions(text: str) -> Iterator[tuple[int, int]]:
         line = max(text.rfind("\n", reach, end.start()) + 1, reach)
         line_before = max(text.rfind("\n", reach, max(line - 1, 0)) + 1, reach)
         openers = [opener.start() for opener in _ATTRIBUTION_START.finditer(text, line_before, end.start())]
-        start = openers[-1] if openers else line
+        start = openers[-1] if openers else line_before if text.endswith("<\n", 0, line) else line
         if start < line and not _DATE_OR_ADDRESS.search(text, start, line):
             start = line  # the line before is "On the Waterfront 9"
         if _DATE_OR_ADDRESS.search(text, start, end.end()) or end.end() == len(text):

@@ -16,7 +16,7 @@ SEQUEL_OR_RATING = "that number could be a sequel's; put a colon before a rating
 _GAP = " \t:=,;|–—→>([*_…-"
 _AFTER_LEADING_SCORE = " \t:=,;|–—→>)]*_/-"
 _CLOSING = re.compile(r"(?:[\s.!,;:|)\]*_]|[^\x00-\u2bff]|[☀-➿])*+$")
-_LABELLED = re.compile(r"(\w[^`~{(]{0,200}+)\((\d{4})\)(?::| -)? (10|[1-9](?:\.5)?)")
+_PLAIN = re.compile(r"(\w[^`~{(]{0,200})(?<![ :-])(?: \((\d{4})\))?(:| -)? (10|[1-9](?:\.5)?)")
 _LEAD_IN = re.compile(
     r"(?:(?:hi|hello|hey|ok|okay|oh|so|well|thanks|also|and|but|plus|then|actually|correction|sorry|finally|btw|rate"
     r"|p\.? ?s|rating|(?:i |we )?(?:just |also |finally )?(?:saw|seen|watched|rewatched|loved|liked|hated))\b[\s,:.!-]*"
@@ -75,19 +75,24 @@ class _Reading(NamedTuple):
         return not self.score.scaled and self.gap in (" ", "", "-", "  ")
 
 
-def read_labelled(finder: Finder, line: str) -> Finding | None:
-    """A short cut for "Heat (1995) 8", of which long lists are made. The year leaves such a line one reading."""
-    if labelled := _LABELLED.fullmatch(line):
-        title, year, rating = labelled.groups()
-        film, exact, _ = finder.index.find(title.rstrip(), int(year), typos=False)
-        if film and exact:
-            return Finding(Entry(film, Mark.RATED, float(rating)))
-    return None
+def read_plainly(finder: Finder, line: str) -> Finding | None:
+    """A short cut for the lines of which long lists are made, where they have one reading: "Heat (1995) 8"."""
+    if not (plain := _PLAIN.fullmatch(line)):
+        return None
+    title, year, colon, rating = plain.groups()
+    if not year:
+        # Not a command, an address, a sequel or a title that ends in a number.
+        if not title[0].isupper() or not title[-1].isalpha() or title.lower() in _EVERYDAY:
+            return None
+        if (not colon and float(rating) <= 3) or finder.index.is_numbered(title):
+            return None
+    film, exact, _ = finder.index.find(title, int(year) if year else None, typos=False)
+    return Finding(Entry(film, Mark.RATED, float(rating))) if film and exact else None
 
 
 def read_exactly(finder: Finder, text: str, scores: list[Score]) -> Finding | None:
     """The text as one rating of a film that is spelt right, or as a title that holds a number."""
-    readings = _readings(text, scores)
+    readings = _readings(finder, text, scores)
     closed_by_year = len(readings) == 1 and not readings[0].leading and readings[0].name.endswith(")")
     if not readings and scores[0].end - scores[0].start == len(text):
         return None  # a number alone is a rating, though "9" and "8 1/2" are films
@@ -117,7 +122,7 @@ def read_exactly(finder: Finder, text: str, scores: list[Score]) -> Finding | No
 
 def read_loosely(finder: Finder, text: str, scores: list[Score]) -> Finding | None:
     """The text as one rating of a misspelt, new or unknown film. None if it looks more like prose."""
-    readings = [reading for reading in _readings(text, scores) if reading.score.value or reading.score.scaled]
+    readings = [reading for reading in _readings(finder, text, scores) if reading.score.value or reading.score.scaled]
     numbered_part = _is_numbered_part(text[: scores[-1].start])
     if numbered_part or any(reading.bare for reading in readings):
         whole = finder.whole(text, typos=True)  # "Distrct 9"
@@ -146,14 +151,14 @@ def read_loosely(finder: Finder, text: str, scores: list[Score]) -> Finding | No
     return None
 
 
-def _readings(text: str, scores: list[Score]) -> list[_Reading]:
+def _readings(finder: Finder, text: str, scores: list[Score]) -> list[_Reading]:
     readings = []
     first, last = scores[0], scores[-1]
     if last.start and (last.end == len(text) or _CLOSING.match(text, last.end)):
         name = text[: last.start].rstrip(_GAP)
         if name.endswith(".."):
             name = name.rstrip(". ")
-        if not _is_numbered_part(name):
+        if not _is_numbered_part(name) or finder.exactly(name).exact:  # "...The Final Chapter 5"
             readings.append(_Reading(name, last, text[len(name) : last.start]))
     if first.start < 3 and first.end < len(text) and not text[: first.start].strip("[(*_ "):
         name = text[first.end :].lstrip(_AFTER_LEADING_SCORE)

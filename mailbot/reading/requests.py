@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
+from mailbot import notation
 from mailbot.domain import Entry, Mark, Problem, Request, Syntax
 from mailbot.reading.finder import Finder, marked
 from mailbot.reading.lists import read_line
@@ -54,6 +55,7 @@ class Grammar:
         self.marks = {phrase: syntax.mark for syntax in syntaxes if syntax.mark for phrase in syntax.phrases}
         self._by_first_word: defaultdict[str, list[tuple[re.Pattern[str], Syntax]]] = defaultdict(list)
         phrases = [(phrase, syntax) for syntax in syntaxes for phrase in syntax.phrases]
+        self._phrases = {phrase for phrase, _ in phrases}
         for phrase, syntax in sorted(phrases, key=lambda pair: -len(pair[0])):
             words = r"\s+".join(re.escape(word).replace("'", "'?") for word in phrase.split())
             pattern = re.compile(rf"{words}(?:$|:\s*|\s+(?:[-–] )?)", re.IGNORECASE)
@@ -61,9 +63,13 @@ class Grammar:
             for spelling in {first, first.replace("'", "")}:
                 self._by_first_word[spelling].append((pattern, syntax))
 
+    def has_phrase_before_number(self, line: str) -> bool:
+        """As "ballot 10" has, which is the command even if a film is called "Ballot"."""
+        return line.rpartition(" ")[0].rstrip(":").lower() in self._phrases
+
     def read(self, finder: Finder, line: str) -> list[Outcome] | None:
         """What a line asks for, or None if it is no command."""
-        if len(line) > _LONGEST_COMMAND:
+        if len(line) > _LONGEST_COMMAND or notation.MENTION.match(line):
             return None
         outcomes = self._read_one(finder, line)
         if outcomes is None and len(clauses := _CLAUSE_END.split(line)) > 1:

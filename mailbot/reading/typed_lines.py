@@ -7,7 +7,7 @@ from mailbot import notation
 from mailbot.domain import Entry, Mark, Problem
 from mailbot.reading.finder import Finder, marked, unrated
 from mailbot.reading.lists import in_doubt, read_inexact_line, read_line
-from mailbot.reading.ratings import Finding, read_exactly, read_labelled
+from mailbot.reading.ratings import Finding, read_exactly, read_plainly
 from mailbot.reading.requests import SIGN_OFF, Grammar, Outcome
 from mailbot.reading.scores import UNSURE, find_scores, parse_score, with_digits
 from mailbot.titles.ranking import KNOWN, WIDELY_SEEN, renown
@@ -59,8 +59,9 @@ class TypedLines:
 
     def add(self, text: str) -> None:
         line = _Line(text)
-        if labelled := read_labelled(self._finder, text):
-            line.findings.append(labelled)
+        usual = not (self._signed or self._heading or self._grammar.has_phrase_before_number(text))
+        if usual and (plain := read_plainly(self._finder, text)):
+            line.findings.append(plain)
         elif len(text) > LONGEST_LINE:
             line.commands = [Problem(text[:100], f"I read lines of up to {notation.count(LONGEST_LINE)} characters")]
         elif text.startswith(_DEVICE):

@@ -25,6 +25,7 @@ class TitleIndex:
         self._by_name: _Shelf = {}
         self._by_short_form: _Shelf = {}
         self._speller = Speller()
+        self._numbered: set[str] = set()  # keys less their last one or two digits
         # These three hold known films only.
         self._known_words: _Shelf = {}
         self._by_spelling: _Shelf = {}
@@ -52,6 +53,8 @@ class TitleIndex:
                     self._known_spellings.setdefault(year, []).append(key)
             elif not ids and shelf is not self._known_words:
                 self._speller.add(key)
+                if key[-1:].isdigit():
+                    self._numbered.update((key[:-1], key[:-2]))
 
     def _forget(self, old: Film) -> None:
         """Take a replaced film from the places where its successor does not belong."""
@@ -105,6 +108,10 @@ class TitleIndex:
         """Whether any film goes by this name, in full or for short."""
         key = title_key(title)
         return bool(self._by_name.get(key) or self._by_short_form.get(key))
+
+    def is_numbered(self, title: str) -> bool:
+        """Whether any film's name is this one and a number."""
+        return title_key(title) in self._numbered
 
     def has_sequel(self, film: Film) -> bool:
         """Whether a later, known film's title starts with this one's: "The Matrix Reloaded"."""

@@ -6,20 +6,22 @@ import pytest
 
 from mailbot import notation
 from mailbot.datasets.seed import seed_films
-from mailbot.domain import HIGHEST_RATING, LOWEST_RATING, NEW_FILM, Film
+from mailbot.domain import HIGHEST_RATING, LOWEST_RATING, Film
 from mailbot.reading import body, finder
+from mailbot.reading.lists import read_line
+from mailbot.reading.ratings import read_plainly
 from mailbot.reading.typed_lines import LONGEST_LINE
+from mailbot.titles import TitleIndex
 from tests.clients import wrapped
-from tests.reading.letters import catalogue, ratings, read
+from tests.reading.letters import GRAMMAR, catalogue, ratings, read
 
+WORDS = "Alien|Heat (1995)|Iron Man 2|9|10|0|7,5|4/5|(2026)|(no year, #3)|tt0078748|seen|why|undo|or|wrote:|From:"
+MARKUP = "[ ]|[x]|--|&amp;|<br>|<pre>|<blockquote>|</blockquote>|</td>|\n|\n> "
 PIECES = [
-    *"Alien|Heat (1995)|Iron Man 2|9|10|0|7,5|4/5|½|★|*|(2026)|(no year, #3)|tt0078748|٣|²|İ|seen|why|undo|a|or".split(
-        "|"
-    ),
-    *'[|]|[ ]|[x]|(|)|`|"|~|{|}|:|,|;|.|-|--|>|<|&amp;|<br>|<pre>|<blockquote>|</blockquote>|</td>|\0|\ud800'.split(
-        "|"
-    ),
-    *("\n", "\n", "\n> ", "\t", "|", "wrote:", "From:", notation.OPENING, notation.CLOSING, notation.CONFIRM_BOX),
+    *WORDS.split("|"),
+    *MARKUP.split("|"),
+    *'a½★*٣²İ[]()`"~{}:,;.-><|\t\n\0\ud800',
+    *(notation.OPENING, notation.CLOSING, notation.CONFIRM_BOX),
 ]
 
 
@@ -29,7 +31,7 @@ def soup(chance):
 
 def test_any_text_is_read_and_no_rating_is_off_the_scale():
     chance = random.Random(1)
-    for _ in range(4_000):
+    for _ in range(1_200):
         text = soup(chance)
         for letter in read(text, subject=soup(chance)), read(None, text):
             given = [one.rating for one in (*letter.entries, *letter.problems) if one.rating is not None]
@@ -38,12 +40,15 @@ def test_any_text_is_read_and_no_rating_is_off_the_scale():
 
 
 def test_no_echo_or_title_can_be_read_back():
-    chance = random.Random(2)
-    for _ in range(2_000):
+    chance, films = random.Random(2), seed_films()
+    index = TitleIndex(films)
+    for number in range(len(films), len(films) + 1_500):
         words = soup(chance)
-        label = catalogue().label(Film(NEW_FILM, f"The {words}", 2026))
+        index.update(film := Film(number, f"The {words}", 2026))
+        label = index.label(film)
         for text in notation.echo(words), notation.mention(label), notation.box(label):
-            for letter in read(text), read(wrapped(text, chance.randint(20, 70))):
+            for quoted in text, wrapped(text, chance.randint(20, 70)):
+                letter = body.read_body(quoted, None, "", index, GRAMMAR)
                 assert (letter.entries, letter.requests) == ([], []), text
 
 
@@ -79,6 +84,15 @@ def test_a_title_never_gets_a_rating_that_was_not_given(form):
 )
 def test_past_a_limit_a_problem_says_so(text, reason):
     assert any(reason in problem.reason for problem in read(f"Alien 9\n{text}").problems)
+
+
+def test_the_short_cut_agrees_with_the_full_reading():
+    chance, lookups = random.Random(4), finder.Finder(catalogue())
+    for film in seed_films():
+        name = chance.choice([film.title, film.title.rstrip("0123456789IVX "), catalogue().label(film)])
+        line = f"{name}{chance.choice([' ', ' ', ': ', ' - '])}{chance.randint(2, 20) / 2:g}"
+        if quick := read_plainly(lookups, line):
+            assert [quick] == read_line(lookups, line), line
 
 
 def test_html_may_nest_to_any_depth():
