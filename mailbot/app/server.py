@@ -27,6 +27,7 @@ from mailbot.upkeep import Upkeep
 from mailbot.worker import Worker
 
 GRACE_SECONDS = 20
+SUSPECT_PAUSE_SECONDS = 5  # before mail that was in hand at more than one crash is tried again
 
 Result = TypeVar("Result")
 
@@ -66,7 +67,7 @@ class Server:
             wanted = network.listening(self.settings)
             sockets = {name: stack.enter_context(network.bind(endpoint)) for name, endpoint in wanted.items()}
             self.endpoints = {name: Endpoint(*bound.getsockname()[:2]) for name, bound in sockets.items()}
-            self._open(stack)
+            self._open(stack, SUSPECT_PAUSE_SECONDS)
             delivering = asyncio.create_task(self.courier.run())
             self._parts.append(delivering)
             stack.push_async_callback(_finish, self.courier.stop, delivering)
@@ -95,7 +96,7 @@ class Server:
     async def run_once(self) -> int:
         """Read the mailbox, answer all that waits, deliver the replies, and return how many mails were handled."""
         with ExitStack() as stack:
-            self._open(stack)
+            self._open(stack, suspect_pause=0)
             self.club = Club(self.db, self.settings)
             try:
                 if self.settings.imap:
@@ -107,13 +108,13 @@ class Server:
             await self._new_courier().drain()
         return handled
 
-    def _open(self, stack: AsyncExitStack | ExitStack) -> None:
+    def _open(self, stack: AsyncExitStack | ExitStack, suspect_pause: float) -> None:
         settings = self.settings
         self.db = open_club(settings)
         stack.callback(self._close_database)
         if stack.enter_context(self.db.sole_server()):
             with self.db.transaction():
-                queues.inbox.expire_claims(self.db)
+                queues.inbox.expire_claims(self.db, suspect_pause)
                 queues.outbox.expire_claims(self.db)
                 state.drop_leases(self.db)
         self.courier = self._new_courier()

@@ -140,9 +140,15 @@ class Queue(Generic[Details]):
         sql = f"UPDATE {self.table} SET parked = 0, attempts = 0, due_at = 0 WHERE id = ? AND parked = 1"
         return bool(db.run(sql, mail_id))
 
-    def expire_claims(self, db: Database) -> None:
-        """For a server that starts and knows that it is the only one."""
+    def expire_claims(self, db: Database, repeat_pause: float = 0) -> None:
+        """For a server that starts and knows that it is the only one.
+
+        Mail that was cut off on a repeated attempt waits for `repeat_pause` seconds. If it always went first, it would
+        take the blame, and be parked, whenever a server keeps dying young for some other reason.
+        """
         db.run(f"UPDATE {self.table} SET due_at = 0 WHERE claim IS NOT NULL")
+        sql = f"UPDATE {self.table} SET due_at = ? WHERE claim IS NOT NULL AND attempts > 1"
+        db.run(sql, time.time() + repeat_pause)
 
     def depth(self, db: Database) -> Depth:
         waiting, oldest = db.rows(f"SELECT COUNT(*), MIN(queued_at) FROM {self.table} WHERE parked = 0")[0]

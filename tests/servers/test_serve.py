@@ -9,8 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from mailbot.cli import main
+from mailbot.domain import Door
 from mailbot.harness import Bot, compose
-from mailbot.store.queues import inbox
+from mailbot.store.queues import Arrival, inbox
 from mailbot.worker import Worker
 from tests.servers.throwaway import HOST, eventually, free_port, is_listening, serving
 
@@ -90,3 +91,13 @@ def test_mail_that_was_in_hand_at_a_crash_is_answered_after_the_restart(club_fil
                 assert inbox.claim(bot.db, 1, 3600)
     with Bot(db=club_file) as bot:
         assert "Alien" in bot.wait("ann@example.org").text
+
+
+def test_a_server_that_keeps_dying_young_blames_no_mail(db):
+    with db.transaction():
+        inbox.add(db, "ann@example.org", Arrival(Door.SMTP), b"")
+        for _ in range(10):
+            inbox.claim(db, 1, 3600)
+            inbox.expire_claims(db, repeat_pause=3600)
+        inbox.expire_claims(db)
+        assert [mail.attempts for mail in inbox.claim(db, 1, 3600)] == [3]
