@@ -52,8 +52,8 @@ def command(
     else:
         try:
             raw = compose(sender, settings.own_address, "\n".join(lines), subject=subject, attachments=attachments)
-        except (ValueError, IndexError) as error:  # the email package raises either on a malformed address
-            raise MailbotError(f"cannot write that mail; check --from and --subject: {error}") from None
+        except (ValueError, IndexError):  # the email package raises either on a malformed address
+            raise MailbotError("--from must be a mail address, and --subject one line") from None
     if answer := exchange(settings, raw, timeout):
         click.echo(f"Subject: {answer.subject}\n\n{answer.text}", nl=False)
     else:

@@ -2,9 +2,10 @@ import asyncio
 import mailbox
 import time
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import pytest
-from aiosmtpd.smtp import AuthResult
+from aiosmtpd.smtp import SMTP, AuthResult
 
 from mailbot.app import network
 from mailbot.delivery import courier
@@ -14,7 +15,7 @@ from mailbot.delivery.relay import Relay
 from mailbot.domain import DAY, MailbotError
 from mailbot.harness import CapturingRelay
 from mailbot.harness.loop import in_background
-from mailbot.settings import Settings
+from mailbot.settings import Endpoint, Settings
 from mailbot.store import connect, log
 from mailbot.store.queues import Departure, outbox
 from tests.servers.throwaway import HOST, LOGIN, PASSWORD, REMOTE, Certificates, eventually, free_port
@@ -214,6 +215,24 @@ class TestTlsAndLogin:
 
     def test_one_login_serves_many_mails(self):
         drain(self.db, self.relay.endpoint, **self.values)
+        assert (len(self.relay.received), len(self.logins)) == (5, 1)
+
+    def test_tls_from_the_start(self, monkeypatch):
+        bound = network.bind(Endpoint(HOST, 0))
+        port = bound.getsockname()[1]
+        monkeypatch.setattr("mailbot.delivery.relay.IMPLICIT_TLS_PORT", port)
+
+        async def serve(ready):
+            talk = partial(SMTP, self.relay, hostname="relay.test", auth_require_tls=False, authenticator=self.judge)
+            server = await asyncio.get_running_loop().create_server(talk, sock=bound, ssl=self.certificates.server)
+            ready((stopping := asyncio.Event()).set)
+            await stopping.wait()
+            server.close()
+
+        with in_background(serve):
+            with pytest.raises(MailbotError, match="certificate"):
+                drain(self.db, f"{HOST}:{port}", login=LOGIN)
+            drain(self.db, f"{HOST}:{port}", **self.values)
         assert (len(self.relay.received), len(self.logins)) == (5, 1)
 
     def test_a_bad_certificate_gets_no_password(self):
