@@ -124,17 +124,17 @@ class Outgoing:
             settings.club_name, settings.own_address, address, subject, message_id, references, extra or {}
         )
         blocks = replies.blocks_of(sections, self._turn.catalogue.label)
-        frame = (
-            self._frame(address, answer) if any(block.kind == "box" for block in blocks) else Frame(settings.club_name)
-        )
+        frame = Frame(settings.club_name)
+        if any(block.kind == "box" for block in blocks):
+            is_ballot = any(section.template == "ballot" for section in sections)
+            frame = Frame(settings.club_name, *self._links(address, answer), is_ballot)
         raw = replies.assemble(envelope, replies.text(blocks, frame), replies.html(blocks, frame), attachments)
         self._mails.append(_Mail(address, Departure(message_id, arrived_at, erased=is_last), raw))
 
-    def _frame(self, address: str, answer: int) -> Frame:
+    def _links(self, address: str, answer: int) -> tuple[str, str]:
         settings = self._turn.settings
         token = self._signer.issue(address, Scope.RATE, answer)
-        return Frame(
-            settings.club_name,
+        return (
             f"mailto:{quote(settings.own_address, '@')}?subject=Rating%20%5B%23{token}%5D&body=",
             settings.public_url and f"{settings.public_url.rstrip('/')}/{page_path(address, token)}",
         )

@@ -68,6 +68,7 @@ def joint_picks(
         places = [n for n, film in enumerate(candidates) if genre in film.genres and n not in taken][:FILMS_IN_EACH]
         taken.update(places)
         if places:
+            places.sort(key=lambda n: -points[order[n]] / viewers[order[n]])
             chosen[genre] = [
                 Average(candidates[n], float(points[order[n]] / viewers[order[n]]), int(viewers[order[n]]))
                 for n in places

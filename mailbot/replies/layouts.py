@@ -26,6 +26,7 @@ class Frame(NamedTuple):
     club: str
     rating_link: str = ""  # a mailto: link that lacks only its body
     page_link: str = ""
+    is_ballot: bool = False  # then the page's link comes first, where otherwise the answer does
 
 
 def runs_of(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
@@ -63,10 +64,11 @@ def _wrap(words: str, first: str = "", rest: str | None = None) -> str:
 
 
 def _marked_up(words: str) -> Markup:
-    """Escaped, with a leading estimate in bold and examples as code."""
+    """Escaped, with a leading estimate in bold, its range closing the line, and examples as code."""
     escaped = str(escape(words))
     if words.startswith("~"):
-        escaped = f"<b>{escaped.replace(' ', '</b> ', 1)}" if " " in words else f"<b>{escaped}</b>"
+        figure, _, rest = escaped.partition(" ")
+        escaped = f"<b>{figure}</b> {rest.replace('). ', ').<br>', 1)}"
     return Markup(_UNBREAKABLE.sub(r"<code>\g<0></code>", escaped) if "`" in words else escaped)
 
 

@@ -25,7 +25,7 @@ def test_the_report_has_every_part_of_bellcores(bot):
     assert len(must_sees) == 10 and not set(must_sees + boxes(part(answer, "By category"))) & set(TASTE)
     assert re.search(r"~9\.0 .* Crime|~8\.8 .* Crime", part(answer, "Your categories"))
     assert "671 viewers were consulted" in words(answer)
-    assert len(re.findall(r"r=[01]\.\d\d MovieLens #\d+ \(public data\), \w+ films in common", answer.text)) == 7
+    assert len(re.findall(r"r=[01]\.\d\d MovieLens #\d+, \w+ films in common", answer.text)) == 7
     assert re.search(r"~\d+\.\d from \w+ viewers", part(answer, "By category"))
     assert accuracy(answer) > 0.5
     assert all(
