@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mailbot.engine.base import Ints, Taste
+from mailbot.engine.base import Ints, Query, Taste
 from mailbot.engine.crowd import others_averages
 from mailbot.engine.numerics import correlation
 
@@ -31,16 +31,22 @@ def estimate(taste: Taste) -> Accuracy:
     if len(query.films) < FEWEST_RATINGS:
         return Accuracy(needed=FEWEST_RATINGS - len(query.films))
     actual = query.ratings.astype(np.float64)
-    ours = taste.held_out(tenths(query.films))
-    crowd = others_averages(taste.neighbours.panel, query, query.films)
+    folds = tenths(query)
+    ours = taste.held_out(folds)
+    # Holding out a high rating lowers the person's mean and with it the prediction. That is no fault of the predictor,
+    # and left in, it would take 0.2 off the correlation for a dozen ratings.
+    known_means = (actual.sum() - np.bincount(folds, actual)) / (len(folds) - np.bincount(folds))
+    levelled = ours - taste.following() * known_means[folds]
+    crowd = others_averages(query, taste.neighbours)
     return Accuracy(
-        correlation=correlation(ours, actual),
+        correlation=correlation(levelled, actual),
         miss=float(np.abs(ours - actual).mean()) if taste.model.predicts else None,
         crowd_correlation=correlation(crowd, actual),
         crowd_miss=float(np.abs(crowd - actual).mean()),
     )
 
 
-def tenths(films: Ints) -> Ints:
-    """Deal the films out in catalogue order, so that the order of a mail's lines changes nothing."""
-    return films.argsort().argsort() % FOLDS
+def tenths(query: Query) -> Ints:
+    """Deal the ratings out from the lowest up, there and back, so that the tenths have about the same mean."""
+    turns = np.lexsort((query.films, query.ratings)).argsort() % (2 * FOLDS)
+    return np.minimum(turns, 2 * FOLDS - 1 - turns)

@@ -94,8 +94,12 @@ class Taste(ABC):
     def explain(self, film: int) -> Explanation | None:
         return None
 
+    def following(self) -> float:
+        """How far the predictions would rise if each of the person's ratings were a point higher; 0 if unknown."""
+        return 0.0
+
     def held_out(self, folds: Ints) -> Floats:
-        """Predict each of the person's ratings from those in the other folds. `folds` numbers each rating's fold."""
+        """Predict each of the person's ratings from those in the other folds. `folds` numbers the folds from 0."""
         predictions = np.empty(len(folds))
         for fold in np.unique(folds):
             rest = self.query.keeping(folds != fold)

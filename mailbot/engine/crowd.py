@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from mailbot.engine.base import Floats, Ints, Query
 from mailbot.engine.numerics import USUAL_RATING
-from mailbot.engine.panel import Panel
+from mailbot.engine.panel import Neighbours
 
 DAMPING = 3  # a film's average starts from this many ratings at the overall mean
 
@@ -23,14 +23,16 @@ def film_averages(ratings: csr_array) -> Floats:
     return (totals + DAMPING * overall_mean(ratings)) / (film_counts(ratings) + DAMPING)
 
 
-def others_averages(panel: Panel, query: Query, films: Ints) -> Floats:
-    """Each film's average among the panel as it is now, without the person who asks."""
-    counted = panel.present.astype(np.float64)
+def others_averages(query: Query, neighbours: Neighbours) -> Floats:
+    """The average of each of the person's films among the panel as it is now, without that person."""
+    panel, (seats, ratings, lengths) = neighbours.panel, neighbours.gathered
+    others = panel.present.copy()
     if (seat := panel.seat(query.viewer)) is not None:
-        counted[seat] = 0
-    entries = panel.entries(films)
-    weights = counted.take(entries.seats)
-    totals = np.bincount(entries.positions, weights * entries.ratings, len(films))
-    mean = counted @ panel.means / counted.sum() if counted.any() else USUAL_RATING
-    averages: Floats = (totals + DAMPING * mean) / (np.bincount(entries.positions, weights, len(films)) + DAMPING)
+        others[seat] = False
+    mean = panel.means @ others / neighbours.consulted if neighbours.consulted else USUAL_RATING
+    counted, rated = others.take(seats).astype(np.float32), lengths > 0
+    starts = (lengths.cumsum() - lengths)[rated]
+    totals, counts = np.zeros((2, len(lengths)))
+    totals[rated], counts[rated] = np.add.reduceat(counted * ratings, starts), np.add.reduceat(counted, starts)
+    averages: Floats = (totals + DAMPING * mean) / (counts + DAMPING)
     return averages

@@ -17,7 +17,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array, vstack
 
 from mailbot.engine.base import Community, Floats, Ints, Query
-from mailbot.engine.numerics import best, spans
+from mailbot.engine.numerics import best
 
 NEIGHBOURS = 50
 SIGNIFICANT_OVERLAP = 50  # Herlocker's: a correlation over n < 50 films counts n / 50
@@ -50,6 +50,14 @@ class Entries(NamedTuple):
     ratings: Floats
 
 
+class Gathered(NamedTuple):
+    """The ratings of each of some films in turn."""
+
+    seats: Ints
+    ratings: Floats
+    lengths: Ints  # by film
+
+
 @dataclass(frozen=True)
 class Neighbours:
     """The viewers who correlate best with one person, best first."""
@@ -59,6 +67,7 @@ class Neighbours:
     seats: Ints
     correlation: Floats
     common: Ints  # films that both have rated
+    gathered: Gathered  # everyone's ratings of the person's films
 
     @property
     def viewers(self) -> Ints:
@@ -83,7 +92,7 @@ class Panel:
         self._starts = np.append(self._columns.indptr, ratings.nnz).astype(np.intp)
         self._seats = dict(zip(viewers.tolist(), range(len(viewers)), strict=True))
         self._recent_rows: dict[int, tuple[int, Ints, Floats]] = {}
-        self._recent = Entries(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.float32))  # by film column
+        self._recent = Entries(np.zeros(0, np.int32), np.zeros(0, np.intp), np.zeros(0, np.float32))  # by film column
         self._width = int(ratings.shape[1])
         self.ids: Ints = np.asarray(viewers, np.int64)
         self.counts: Ints = np.diff(ratings.indptr)
@@ -128,7 +137,7 @@ class Panel:
         counts = [len(row) for row in films]
         self._recent_rows = self._recent_rows | dict(zip(rows, zip(seats, films, ratings, strict=True), strict=True))
         self._recent = Entries(
-            np.concatenate([self._recent.seats, np.repeat(seats, counts)]),
+            np.concatenate([self._recent.seats, np.repeat(seats, counts)], dtype=np.int32),
             np.concatenate([self._recent.positions, *films]),
             np.concatenate([self._recent.ratings, *ratings]),
         )
@@ -168,31 +177,42 @@ class Panel:
         rows = np.full(len(self.ids), len(seats))
         rows[seats] = np.arange(len(seats))
         table = np.full((len(seats) + 1, len(films)), np.nan)
-        table[rows[entries.seats], entries.positions] = entries.ratings
+        table[rows.take(entries.seats), entries.positions] = entries.ratings
         return table[:-1]
 
-    def _gather(self, films: Ints) -> tuple[Ints, Floats, Ints]:
-        """The seats and ratings of each film in turn, and how many each film has."""
+    def _gather(self, films: Ints) -> Gathered:
         columns = np.minimum(films, len(self._starts) - 2)
-        starts = self._starts[columns]
-        lengths = self._starts[columns + 1] - starts
-        found = spans(starts, lengths)
-        seats, ratings = self._columns.indices.take(found), self._columns.data.take(found)
-        if not len(self._recent.seats):
-            return seats, ratings, lengths
-        wanted = np.zeros(self._width + 1, bool)
-        wanted[np.minimum(films, self._width)] = True
-        hits = np.flatnonzero(wanted.take(self._recent.positions))
-        hits = hits[self._recent.positions[hits].argsort()]
-        first, last = (self._recent.positions[hits].searchsorted(films, side) for side in ("left", "right"))
-        hits = hits[spans(first, last - first)]
-        places = lengths.cumsum().repeat(last - first)
-        seats = np.insert(seats, places, self._recent.seats[hits])
-        return seats, np.insert(ratings, places, self._recent.ratings[hits]), lengths + last - first
+        starts, ends = self._starts[columns], self._starts[columns + 1]
+        recent_seats, recent_ratings, first, last = self._recent_of(films)
+        lengths = ends - starts + last - first
+        # Copying whole slices is several times quicker than indexing each rating.
+        indexed_seats, indexed_ratings = self._columns.indices, self._columns.data
+        seats, ratings = [recent_seats[:0]], [recent_ratings[:0]]
+        for start, end, low, high in np.array([starts, ends, first, last]).T[lengths > 0].tolist():
+            seats.append(indexed_seats[start:end])
+            ratings.append(indexed_ratings[start:end])
+            if low < high:
+                seats.append(recent_seats[low:high])
+                ratings.append(recent_ratings[low:high])
+        return Gathered(np.concatenate(seats), np.concatenate(ratings), lengths)
+
+    def _recent_of(self, films: Ints) -> tuple[Ints, Floats, Ints, Ints]:
+        """The recent layer's seats and ratings for these films, and where each film's begin and end."""
+        seats, columns, ratings = self._recent
+        if len(seats):
+            wanted = np.zeros(self._width + 1, bool)
+            wanted[np.minimum(films, self._width)] = True
+            hits = wanted.take(columns).nonzero()[0]
+            hits = hits[columns[hits].argsort()]
+            seats, columns, ratings = seats[hits], columns[hits], ratings[hits]
+        return seats, ratings, columns.searchsorted(films), columns.searchsorted(films, "right")
 
     def overlap(self, query: Query) -> Overlap:
         """All zero for vacant seats and for the person's own."""
-        seats, ratings, lengths = self._gather(query.films)
+        return self._overlap(query, self._gather(query.films))
+
+    def _overlap(self, query: Query, gathered: Gathered) -> Overlap:
+        seats, ratings, lengths = gathered
         starts = np.zeros(len(lengths) + 1, seats.dtype)
         lengths.cumsum(out=starts[1:])
         powers = np.vander(query.ratings.astype(np.float64), 3, increasing=True)
@@ -209,13 +229,15 @@ class Panel:
         return Overlap(*sums)
 
     def neighbours(self, query: Query) -> Neighbours:
-        overlap = self.overlap(query)
+        gathered = self._gather(query.films)
+        overlap = self._overlap(query, gathered)
         correlation = overlap.pearson()
         weights = correlation * significance(overlap.n)
         candidates = np.flatnonzero(weights > 1e-9)
         seats = candidates[best(weights[candidates], NEIGHBOURS)]
         consulted = len(self) - (self.seat(query.viewer) is not None)
-        return Neighbours(self, consulted, seats, np.minimum(correlation[seats], 1), overlap.n[seats].astype(np.intp))
+        common = overlap.n[seats].astype(np.intp)
+        return Neighbours(self, consulted, seats, np.minimum(correlation[seats], 1), common, gathered)
 
 
 def significance(common: Ints | Floats, enough: int = SIGNIFICANT_OVERLAP) -> Floats:

@@ -49,10 +49,11 @@ class _Ids(dict[str, int]):
 
     def __missing__(self, text: str) -> int:
         whole, _, fraction = text.replace(",", ".").partition(".")
-        key = whole.lstrip("0") if whole.isdecimal() and fraction in ("", "0", "00") else text
+        numeric = whole.isdecimal() and fraction in ("", "0", "00")
+        key = whole.lstrip("0") if numeric else text
         number = self[text] = self._numbers.setdefault(key, len(self._numbers))
         if number == len(self.spellings):
-            self.spellings.append(text)
+            self.spellings.append(whole if numeric else text)
         return number
 
 

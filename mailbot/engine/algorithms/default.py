@@ -72,6 +72,9 @@ class DefaultTaste(Taste):
     def explain(self, film: int) -> Explanation:
         return Explanation(*self.person.parts(film), float(self._from_neighbours(np.array([film]))[0]))
 
+    def following(self) -> float:
+        return self.person.following()
+
     def held_out(self, folds: Ints) -> Floats:
         # The neighbours were chosen by all of the ratings, the held-out ones too, so they get no say here.
         return on_scale(self.person.held_out(folds, self.query.ratings))

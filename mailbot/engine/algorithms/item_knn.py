@@ -102,7 +102,7 @@ class _ItemTaste(Taste):
     @cached_property
     def _surprises(self) -> Floats:
         # The fitted averages may hold this person's own ratings, which would hide part of each surprise.
-        return self.query.ratings - others_averages(self.neighbours.panel, self.query, self.query.films)
+        return self.query.ratings - others_averages(self.query, self.neighbours)
 
     @cached_property
     def _offset(self) -> float:
@@ -133,9 +133,13 @@ class _ItemTaste(Taste):
         )
         return Explanation(float(model.averages[film]), own, 0.0)
 
+    def following(self) -> float:
+        return len(self.query.films) / (len(self.query.films) + 3)
+
     def held_out(self, folds: Ints) -> Floats:
         predictions = self.query.ratings - self._surprises
         for fold in np.unique(folds):
-            rest = _ItemTaste(self.model, self.query.keeping(folds != fold), self.neighbours)
+            kept = self.query.keeping(folds != fold)
+            rest = _ItemTaste(self.model, kept, self.neighbours.panel.neighbours(kept))
             predictions[folds == fold] += rest._adjustments(self.query.films[folds == fold])
         return on_scale(predictions)

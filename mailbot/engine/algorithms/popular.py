@@ -56,4 +56,4 @@ class _CrowdTaste(Taste):
 
     def held_out(self, folds: Ints) -> Floats:
         # The fitted averages may hold this person's own ratings.
-        return others_averages(self.neighbours.panel, self.query, self.query.films)
+        return others_averages(self.query, self.neighbours)

@@ -128,6 +128,9 @@ class KnnTaste(Taste):
             return np.concatenate([votes, np.zeros(len(films) - len(votes))])
         return self._mean + votes / np.maximum(weights + self.model.variant.caution, 1e-12)
 
+    def following(self) -> float:
+        return float(self.model.variant.mean_centred or self.model.variant.z_scores)
+
     def explain(self, film: int) -> Explanation:
         own = (self.query.ratings.astype(np.float64) - self.model.mean) / max(len(self.query.films), 1)
         return Explanation(self.model.mean, own, float(self._departures(np.array([film]))[0]))

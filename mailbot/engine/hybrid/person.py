@@ -74,9 +74,13 @@ class Person:
         own[self._compared] += _shares(self._likeness(np.array([film]), row))[0] * self.residuals[self._compared]
         return float(self.fitted.mean + features @ self.expected), own
 
+    def following(self) -> float:
+        return float(self.features.sum(axis=0) @ self.gain.sum(axis=0)) / max(len(self.films), 1)
+
     def held_out(self, folds: Ints, ratings: Floats) -> Floats:
-        labels, folds = np.unique(folds, return_inverse=True)
-        residuals = self.surprises[:, None] - self.features @ self._shifts_without(folds, len(labels)).T
+        residuals = (
+            self.surprises[:, None] - self.features @ self._shifts_without(folds, int(folds.max(initial=0)) + 1).T
+        )
         predictions = ratings - residuals[np.arange(len(folds)), folds]
         for part in _parts(len(folds)):
             likeness = self._likeness(self.films[part], self.rows[part]) * (folds[part, None] != folds[self._compared])

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg.lapack import spotrf, strtri
 
 from mailbot.engine.base import Floats, Ints
 
@@ -34,9 +35,19 @@ class Prior:
             spread = (features.reshape(-1, width) @ self.covariance).reshape(features.shape)
             kernel = spread @ features.mT
             np.einsum("...ii->...i", kernel)[...] += noise
-            return np.linalg.inv(kernel) @ spread
+            return _inverses(kernel) @ spread
         weighted = features / noise[..., None]
-        return weighted @ np.linalg.inv(weighted.mT @ features + self.precision)
+        return weighted @ _inverses(weighted.mT @ features + self.precision)
+
+
+def _inverses(matrices: Floats) -> Floats:
+    """Of positive definite matrices. Numpy's general routine in double precision is quicker only for small ones."""
+    size = matrices.shape[-1]
+    if size < 16:
+        return np.linalg.inv(matrices)
+    roots = np.array([strtri(spotrf(matrix)[0], overwrite_c=True)[0] for matrix in matrices.reshape(-1, size, size)])
+    inverses: Floats = (roots @ roots.mT).reshape(matrices.shape)
+    return inverses
 
 
 def habits(trait_sums: Floats, counts: Ints) -> Floats:

@@ -19,7 +19,8 @@ from mailbot.engine.hybrid.traits import ERAS, GENRES, PERSONAL, POPULARITY
 from mailbot.engine.numerics import principal_axes
 
 BATCH = 2**13  # ratings that are solved together
-NOISE = 2.0
+NOISE = 2.0  # the variance, in points squared, that we start from
+LEAST_NOISE = 0.1  # rounding to whole points adds about this much
 PRIOR_VIEWERS = 30  # the starting covariance counts as this many viewers
 HABIT_RIDGE = 5.0
 
@@ -152,6 +153,6 @@ class Trainer:
         scatter, (seen, expected) = sum(scatters), sum(noises)
         covariance = ((scatter + scatter.T) / 2 + PRIOR_VIEWERS * self._first.covariance) / (len(rows) + PRIOR_VIEWERS)
         self.prior = Prior(by_habit, covariance)
-        self.noise = float((self.noise * seen + 5 * NOISE) / (expected + 5))
+        self.noise = max(float((self.noise * seen + 5 * NOISE) / (expected + 5)), LEAST_NOISE)
         self.beliefs.sway = (typical**2 + covariance.diagonal())[: self.size]
         self.misses = np.concatenate(misses)
