@@ -21,6 +21,7 @@ _BOX = re.compile(
 )
 # The box was typed over, in whole or in part: "8 Heat (1995)", "[8 Heat (1995)".
 _OVERTYPED = re.compile(r"\n[\[(]? ?(\d\d?(?:[.,]\d)?(?:/10|/5)?) ?[\])]? +([^\n\[\]\"`]{1,300}\(\d{4}\))(?=\n)")
+_EXTRA_BOX = re.compile(r"\s*+\[([^\[\]\n]{1,8}+)\](?=\n)")  # "[ ] Heat (1995) [8]"
 _BEFORE_ANSWER = re.compile(r"[ \t:=,–—(*-]*+")
 _AFTER_ANSWER = re.compile(r"[ \t)*]*+(?:$|[,;:.!(~–—-]|[^\x00-\u024f])")
 _TICKS = frozenset({"x", "xx", "×", "✓", "✔", "☑", "✅", "✗", "✘", "х", "v", "y", "yes", "ok", "*", "+", "👍"})
@@ -126,6 +127,10 @@ class Boxes:
     def _answer_after(self, position: int) -> tuple[int, str]:
         """What was typed after the label, or alone on the next line, or on the line after our notes."""
         text, label_end = self._text, position
+        if (extra := _EXTRA_BOX.match(text, position)) and parse_score(extra[1]):
+            box = _BOX.match(text, extra.start(1) - 1)
+            if not box or not box["label"]:  # else it is the next film's box, wrapped
+                return extra.end(), extra[1]
         if text.startswith("\n[", position):
             return position, ""
         for line_number in range(_MOST_NOTE_LINES + 2):

@@ -28,7 +28,7 @@ _SENTENCE = re.compile(
     r"(?:i(?:'d|'ll|'m| would| will| am)? )?(?:also |only |probably |definitely )?"
     rf"(?:give|gave|giving|rated?|rating|score|make|change|put) (?P<object>.+?)(?: (?:as|at|to))?(?: {_A_SOLID})?"
     rf"|(?P<subject>.+?)[,.]? (?:(?:(?:is|was|gets|deserves|should be)(?: \w+ly| only| just)? )?{_A_SOLID}"
-    r"|gets|deserves|rated|rating|score|i(?:'d| would)? (?:give|gave|rate)(?: it)?(?: an?)?)"
+    r"|gets|deserves|should be|rated|rating|score|i(?:'d| would)? (?:give|gave|rate)(?: it)?(?: an?)?)"
     r"|(?P<described>.+?) (?:(?:is|was)(?: [a-z]+){0,3}|last \w+|yesterday|today|tonight|again|on \w+day)[.!]?",
     re.IGNORECASE,
 )
@@ -38,7 +38,7 @@ _PRONOUNS = frozenset(
 _PART_OF_A_TITLE = ("part", "pt", "pt.", "vol", "vol.", "volume", "chapter", "episode", "no.", "season")
 _NOT_A_TITLE = re.compile(
     r"(?:\b(?:at|by|on|of|in|for|to|from|around|about|after|before|until|till|than|is|are|was|be|have|and|or|the|an?|my"
-    r"|iphone|ipad|ios|android|windows|galaxy|pixel)|\d[^\s)]*)$|^[\W\d]*$|@|://",
+    r"|iphone|ipad|ios|android|windows|galaxy|pixel)|(?<![a-z])\d[^\s)]*)$|^[\W\d]*$|@|://",
     re.IGNORECASE,
 )
 # Each of these is a film, or may become one, but before a number it is more often a date or an address.
@@ -46,8 +46,8 @@ _EVERYDAY = frozenset(
     """monday tuesday wednesday thursday friday saturday sunday today tonight tomorrow yesterday january february march
     april may june july august september october november december jan feb mar apr jun jul aug sep sept oct nov dec
     room floor suite flat apt apartment unit level building block office desk gate door house hall studio screen cinema
-    row seat table box page week day round step number no top best class grade year age version team group district
-    zone line tel phone mobile fax ext extension time dinner lunch party meeting total average score rating me hi
+    row seat table box page section week day round step number no top best class grade year age version team group
+    district zone line tel phone mobile fax ext extension time dinner lunch party meeting total average score rating me hi
     love yes thanks""".split()  # noqa: SIM905
 )
 _MOST_WORDS_IN_UNKNOWN_TITLE = 10
@@ -136,6 +136,8 @@ def read_loosely(finder: Finder, text: str, scores: list[Score]) -> Finding | No
         plainest = names[0] if names[0].name.istitle() or len(names) == 1 else names[-1]
         for plainer in names:
             match = finder.loosely(plainer.name)
+            if match.choices and _NOT_A_TITLE.search(plainer.name) and not plainer.name[-1].isdigit():
+                continue  # "The kids are 7"
             if match.films and (match.films[0].id != NEW_FILM or plainer is plainest):
                 return _judge(finder, text, plainer, match)
     for reading in readings:

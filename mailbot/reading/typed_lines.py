@@ -89,9 +89,10 @@ class TypedLines:
             text = text[list_mark.end() :]
         if not text:
             return
-        if text[-1] == ":" and (mark := self._grammar.marks.get(text[:-1].strip().lower())):
-            self._heading = mark
-            return
+        if text[-1] == ":":
+            self._heading = self._grammar.marks.get(text[:-1].strip().lower())
+            if self._heading or text.lower().startswith(("top ", "my top ")):
+                return
         if (commands := self._grammar.read(finder, text)) is not None:
             line.commands, self._heading = commands, None
             return

@@ -13,7 +13,7 @@ _ARTICLES = frozenset({"the", "a", "an"})
 _FOREIGN_ARTICLE = r"l[ae]s?|los|el|il|lo|gli|une?|der|das|de|het|den|det"
 _TRAILING_ARTICLE = re.compile(rf"(.+), ?(the|an?|die|l'|{_FOREIGN_ARTICLE})\s*", re.IGNORECASE)
 _LEADING_FOREIGN_ARTICLE = re.compile(r"(?:L[ae]s? |Los |El |Il |Der |Das |L')")
-_SUBTITLE_BREAK = re.compile(r",? or:|: | [-–—] |, or ")
+_SUBTITLE_BREAK = re.compile(r",? or:|: | [-–—] |, or |(?<=\.[A-Z]\.) (?=the )")
 
 _WORDS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii"
@@ -54,7 +54,7 @@ def title_key(title: str) -> str:
 def short_forms(title: str) -> list[str]:
     """What a title is called for short: each side of a subtitle, or its name without a foreign article."""
     forms = [title[article.end() :]] if (article := _LEADING_FOREIGN_ARTICLE.match(title)) else []
-    if ":" in title or " - " in title or ", or " in title or not title.isascii():
+    if ":" in title or " - " in title or ", or " in title or ". the " in title or not title.isascii():
         parts = _SUBTITLE_BREAK.split(title)
         if len(parts) > 1:
             forms += [parts[0]] if title_key(parts[-1]).isdecimal() else [parts[0], parts[-1]]  # not "Part II"

@@ -46,8 +46,10 @@ def question(films: Iterable[Film]) -> Match:
 def decide(fits: dict[Film, float]) -> Match:
     """Choose among films, given how well the words fit each (at most 1). The match is not marked as exact."""
     ranked = sorted(((renown(film) * fit, film) for film, fit in fits.items()), key=itemgetter(0), reverse=True)
-    (best, film), (second, _) = [*ranked, (0.0, ranked[0][1])][:2]
-    lead = FAR_BETTER_KNOWN * (1 if second < WELL_KNOWN else 1.5)
+    (best, film), (second, rival) = [*ranked, (0.0, ranked[0][1])][:2]
+    # The counts favour a remake over its original, which people who name the title may well mean.
+    is_original = second >= KNOWN and (rival.year or 0) < (film.year or 0)
+    lead = FAR_BETTER_KNOWN * (2 if is_original else 1 if second < WELL_KNOWN else 1.5)
     if second < WIDELY_SEEN and best >= lead * second:
         return Match(film)
     rivals = [film for weight, film in ranked if weight >= WELL_KNOWN or weight * FAR_BETTER_KNOWN**2 > best]

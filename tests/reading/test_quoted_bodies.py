@@ -31,6 +31,9 @@ def ours(text):
         "> [8] Heat\n(1995)",
         ">> [8] Heat (1995)<mailto:films@club.test?body=Heat%20(1995)%3A%20>",
         "> [8] Heat",
+        "> [ ] Heat (1995) [8]",
+        "> [ ] Heat (1995)\n[8]",
+        "> [8]\n> Heat (1995)",
     ],
 )
 def test_ways_to_answer_a_box(quoted):

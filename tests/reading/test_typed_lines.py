@@ -88,6 +88,7 @@ def test_two_films(text):
         ("With Honors 7", "With Honors (1994)", 7),
         ("The Help 8", "The Help (2011)", 8),
         ("Stop Making Sense 9", "Stop Making Sense (1984)", 9),
+        ("E.T. 9", "E.T. the Extra-Terrestrial (1982)", 9),
         ("Room 7", "Room (2015)", 7),
         ("Toy Story 9 (2026) 8", "Toy Story 9 (2026)", 8),
         ("Find Me Rising (2026) 6", "Find Me Rising (2026)", 6),
@@ -162,6 +163,8 @@ def test_the_lines_around_can_cast_doubt(text):
     Seen it twice
     Yes, but that wasn't me
     No problem
+    The kids are 7 and 9
+    Top 5:
     Why not?
     Stop by at 8 if you can
 """)
