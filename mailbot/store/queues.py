@@ -13,9 +13,10 @@ import msgspec
 
 from mailbot.domain import DAY, Door
 from mailbot.store import log
-from mailbot.store.database import Database, slots
+from mailbot.store.database import Database, Row, slots
 
 COPIES_KEPT = 30 * DAY
+_CANDIDATES = 128  # more than anyone claims at once
 
 
 class Arrival(msgspec.Struct, frozen=True):
@@ -69,7 +70,7 @@ class Queue(Generic[Details]):
         A mail whose last attempt never ended comes alone: if it kills workers, it must not take others with it.
         """
         now = time.time()
-        due = db.rows(f"SELECT id, claim FROM {self._due} ORDER BY id LIMIT ? {db.skip_locked}", now, limit)
+        due = self._due(db, limit, db.skip_locked)
         unended = [mail_id for mail_id, claim in due if claim is not None]
         ids: list[int] = unended[:1] or [mail_id for mail_id, _ in due]
         if not ids:
@@ -93,14 +94,38 @@ class Queue(Generic[Details]):
 
     def has_due(self, db: Database) -> bool:
         """A read, so that an idle server does not take the write lock."""
-        return bool(db.rows(f"SELECT 1 FROM {self._due} LIMIT 1", time.time()))
+        return bool(self._due(db, 1, ""))
 
-    @property
-    def _due(self) -> str:
-        return (
-            f"{self.table} AS mail WHERE parked = 0 AND due_at <= ? AND NOT EXISTS (SELECT 1 FROM {self.table} "
-            "AS earlier WHERE earlier.address = mail.address AND earlier.id < mail.id AND earlier.parked = 0)"
+    def _due(self, db: Database, limit: int, locking: str) -> list[Row]:
+        """The id and claim of due mail that is first in line for its address, without reading a whole backlog."""
+        now, table = time.time(), self.table
+        sql = f"SELECT id FROM {table} WHERE parked = 0 AND due_at <= ? ORDER BY id LIMIT ?"
+        ids = [mail_id for (mail_id,) in db.rows(sql, now, _CANDIDATES)]
+        due = self._first_in_line(db, ids, limit, locking)
+        if len(due) == limit or len(ids) < _CANDIDATES:
+            return due
+        # A few addresses fill the front of the queue. Hop along the index from address to address, to find the others.
+        after = self._head(f"address > (SELECT address FROM {table} WHERE id = hop.head)")
+        heads = db.rows(
+            f"WITH RECURSIVE hop (head) AS (SELECT {self._head('TRUE')} UNION ALL SELECT {after} FROM hop "
+            "WHERE head IS NOT NULL) "
+            f"SELECT head FROM hop WHERE (SELECT due_at FROM {table} WHERE id = hop.head) <= ? LIMIT ?",
+            *(now, _CANDIDATES),
         )
+        return self._first_in_line(db, [mail_id for mail_id, _ in due] + [head for (head,) in heads], limit, locking)
+
+    def _first_in_line(self, db: Database, ids: list[int], limit: int, locking: str) -> list[Row]:
+        if not ids:
+            return []
+        return db.rows(
+            f"SELECT id, claim FROM {self.table} AS mail WHERE id IN ({slots(ids)}) AND parked = 0 AND due_at <= ? "
+            f"AND id = {self._head('address >= mail.address')} ORDER BY id LIMIT ? {locking}",
+            *(*ids, time.time(), limit),
+        )
+
+    def _head(self, addresses: str) -> str:
+        """SQL for the first waiting mail in a range of addresses. Given `=`, PostgreSQL may pass over the index."""
+        return f"(SELECT id FROM {self.table} WHERE {addresses} AND parked = 0 ORDER BY address, id LIMIT 1)"
 
     def raw(self, db: Database, mail: Queued[Details]) -> bytes | None:
         """None if the mail has gone, as when its owner was erased."""
