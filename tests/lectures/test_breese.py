@@ -59,8 +59,12 @@ CAMPS = community([[9, 9, 9, 2, 0, 0]] * 45 + [[0, 0, 2, 9, 9, 9]] * 15)
 def test_bayes_cluster_finds_the_camps_and_names_them():
     large, small = (consult(BayesCluster, CAMPS, row) for row in ([9, 9, 0, 0, 0, 0], [0, 0, 0, 0, 9, 9]))
     assert large.cluster() == (pytest.approx(0.75, abs=0.01), [0, 1, 2])
-    assert small.cluster() == (pytest.approx(0.25, abs=0.01), [3, 4, 5])
+    assert small.cluster() == (pytest.approx(0.25, abs=0.01), [4, 5, 3])
     assert large.predict(np.array([2])) > small.predict(np.array([2])) + 2
+
+
+def test_a_cluster_goes_by_favourites_however_harsh_and_is_not_named_by_a_dislike():
+    assert consult(BayesCluster, CAMPS, [0, 1, 2, 0, 0, 0]).cluster() == (pytest.approx(0.75, abs=0.01), [2, 0])
 
 
 def test_bayes_cluster_with_one_cluster_is_the_smoothed_mean():

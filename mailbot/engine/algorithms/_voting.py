@@ -80,6 +80,9 @@ class Vote(Taste):
         mean = self.query.ratings.mean(dtype=np.float64) if len(self.query.films) else self.model.mean
         return on_scale(mean + departures / np.where(totals > 0, totals, 1))
 
+    def following(self) -> float:
+        return 1.0
+
     def appeal(self) -> Floats:
         panel = self.neighbours.panel
         # With nobody alike yet, everyone's vote counts the same.

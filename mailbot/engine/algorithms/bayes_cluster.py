@@ -33,7 +33,8 @@ SWEEPS = 20
 MOST_EVIDENCE = 20
 CLUSTER_PRIOR = 20.0  # in votes: how far a film's ratings in one cluster lean on its ratings in all
 FILM_PRIOR = 5.0  # and how far those lean on all ratings
-NAMING_FILMS = 5
+TELLING_FILMS = 150  # kept for each cluster, to name it from
+NAMING_FILMS, OWN_NAMING_FILMS = 5, 3
 FEWEST_FANS = 3  # so that a cluster's name does not give away one person's ratings
 
 
@@ -96,12 +97,12 @@ def _membership(ratings: csr_array, clusters: int) -> Floats:
 def _naming_rows(counts: Floats) -> Ints:
     """Clusters x the rows of the films that name them, padded with 0."""
     fans = counts[:, LEVELS >= LOVED].sum(axis=1)
-    names = np.zeros((fans.shape[1], NAMING_FILMS), np.intp)
+    names = np.zeros((fans.shape[1], TELLING_FILMS), np.intp)
     for cluster, own in enumerate(fans.T):
         # The film's fans times the log of its lift. The 1.01 leaves the fans to decide when there is one cluster.
         lift = (own + 0.1) / (own.sum() + 1) * (fans.sum() + 1) / (fans.sum(axis=1) + 0.1)
         telling = own * np.log(lift * 1.01) * (own > FEWEST_FANS - 0.01)
-        rows = best(np.where(telling > 0, telling, -np.inf), NAMING_FILMS)
+        rows = best(np.where(telling > 0, telling, -np.inf), TELLING_FILMS)
         names[cluster, : len(rows)] = rows
     return names
 
@@ -123,10 +124,22 @@ class Belonging(TabledTaste):
         return np.asarray((tables["chances"][:, LEVELS >= LOVED].sum(axis=1) @ self.posterior)[tables["rows"]])
 
     def cluster(self) -> Cluster | None:
-        """The person's likeliest cluster, unless they have rated nothing or too few agree on any film to name it."""
-        tables, own = self.model.tables, self.posterior.argmax()
-        films = [film for film in tables["names"][own].tolist() if film >= 0]
-        return Cluster(float(tables["shares"][own]), films) if films and len(self.query.films) else None
+        """The cluster likeliest to love the person's favourites, unless too few agree on any film to name it.
+
+        `posterior` also weighs how harshly people rate, which helps to predict but is not what they mean by taste.
+        """
+        tables, query = self.model.tables, self.query
+        if not len(query.films):
+            return None
+        favourites = query.films[query.ratings >= query.ratings.mean() - 1e-4]
+        loves = self._chances(favourites)[:, LEVELS >= LOVED].sum(axis=1)
+        own = _expect(np.log(loves).sum(axis=0)[None], np.array([len(loves)]), tables["shares"]).argmax()
+        # A cluster is broad, so its name starts with what this person shares with it, and skips what they dislike.
+        telling = tables["names"][own]
+        shared = telling[np.isin(telling, favourites)][:OWN_NAMING_FILMS]
+        others = telling[(telling >= 0) & ~np.isin(telling, np.union1d(shared, np.setdiff1d(query.films, favourites)))]
+        films = np.concatenate([shared, others])[:NAMING_FILMS].tolist()
+        return Cluster(float(tables["shares"][own]), films) if films else None
 
 
 class BayesCluster(Tabled):
