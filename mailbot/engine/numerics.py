@@ -25,6 +25,11 @@ def best(scores: Floats, count: int) -> Ints:
     return chosen[np.argsort(-scores[chosen], kind="stable")[:count]]
 
 
+def totals(positions: Ints, weights: Floats, length: int) -> Floats:
+    """The sum of the weights at each position. Unlike np.bincount it gives floats even when there are none."""
+    return np.bincount(positions, weights, length).astype(np.float64, copy=False)
+
+
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges from each start, of each length, one after another."""
     ends = lengths.cumsum()
@@ -67,4 +72,5 @@ def principal_axes(matrix: csr_array, count: int) -> Floats:
         real = strengths > max(1e-6 * strengths[-1], 1e-20)
         axes = axes @ (turn * real / np.sqrt(np.where(real, strengths, 1))).astype(np.float32)
     projected = matrix @ axes
-    return axes @ np.linalg.eigh(projected.T @ projected)[1][:, : -count - 1 : -1]
+    leading: Floats = axes @ np.linalg.eigh(projected.T @ projected)[1][:, : -count - 1 : -1]
+    return leading

@@ -17,7 +17,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array, vstack
 
 from mailbot.engine.base import Community, Floats, Ints, Query
-from mailbot.engine.numerics import best
+from mailbot.engine.numerics import best, totals
 
 NEIGHBOURS = 50
 SIGNIFICANT_OVERLAP = 50  # Herlocker's: a correlation over n < 50 films counts n / 50
@@ -159,11 +159,11 @@ class Panel:
 
     def audience(self, weights: Floats, width: int) -> Floats:
         """For each of `width` films, the total weight of the seats that have rated it."""
-        totals = np.bincount(self._recent.positions, weights[self._recent.seats], max(width, self._width)).astype(float)
+        audience = totals(self._recent.positions, weights[self._recent.seats], max(width, self._width))
         rows = self._rows
         rated = csr_array((np.ones(rows.nnz, np.float32), rows.indices, rows.indptr), rows.shape)
-        totals[: rows.shape[1]] += weights[: rows.shape[0]].astype(np.float32) @ rated
-        return totals[:width]
+        audience[: rows.shape[1]] += weights[: rows.shape[0]].astype(np.float32) @ rated
+        return audience[:width]
 
     def entries(self, films: Ints) -> Entries:
         """All ratings of these films, those of vacant seats included."""

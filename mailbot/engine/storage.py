@@ -19,7 +19,7 @@ def to_arrays(record: Any, prefix: str = "") -> Arrays:
 
 
 def from_arrays(kind: type[Record], arrays: Arrays, prefix: str = "") -> Record:
-    values = {}
+    values: dict[str, Any] = {}
     for field in fields(kind):  # type: ignore[arg-type]
         name = prefix + field.name
         if isinstance(field.type, type) and is_dataclass(field.type):

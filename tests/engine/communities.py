@@ -1,4 +1,4 @@
-"""Made-up communities whose truth is known: two camps of viewers, each of which prefers and mostly watches one genre."""
+"""Made-up communities whose truth is known: two camps, each of which prefers and mostly watches one genre."""
 
 from dataclasses import replace
 

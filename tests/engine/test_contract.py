@@ -13,7 +13,7 @@ from mailbot.engine.algorithms import algorithm, names
 from mailbot.engine.ballot import questions
 from mailbot.engine.numerics import best, correlation
 from mailbot.engine.ranking import must_sees
-from tests.engine.communities import camps, consult, true_ratings, viewer
+from tests.engine.communities import camps, consult, joined_by, true_ratings, viewer
 
 SIZE = 120
 CROWD = camps(size=SIZE)
@@ -159,3 +159,13 @@ def test_an_unknown_name_lists_the_known_ones():
     with pytest.raises(MailbotError, match=r"no algorithm 'magic'.*default.*user-knn"):
         algorithm("magic")
     assert algorithm(" User_KNN").name == "user-knn"
+
+
+@every_algorithm
+def test_members_who_rate_at_random_get_a_figure_near_zero_after_a_refit(name):
+    random = np.random.default_rng(0)
+    rows = {id: (random.choice(400, 60, replace=False), random.integers(1, 11, 60)) for id in range(1, 9)}
+    club = joined_by(camps(size=400), rows)
+    model = algorithm(name).fit(club)
+    figures = [estimate(consult(model, club, *rows[id], viewer=id)).correlation or 0 for id in rows]
+    assert abs(np.mean(figures)) < 0.2

@@ -161,3 +161,12 @@ def test_with_no_ratings_at_all_the_famous_films_lead():
     empty = camps(0, 50)
     films = [film._replace(fame=0.4) if film.id in (17, 30) else film for film in empty.films]
     assert set(must_sees(consult(Default.fit(replace(empty, films=films)), empty, [], []), 2)) == {17, 30}
+
+
+def test_a_club_of_two_gets_what_the_other_loved_and_famous_films_and_not_what_they_hated():
+    empty = camps(0, 200)
+    films = [film._replace(fame=0.3 * (film.id >= 180)) for film in empty.films]
+    own = np.array([0, 1, 2]), np.array([9, 8, 3])
+    club = joined_by(replace(empty, films=films), {1: own, 2: (np.arange(8), np.array([9, 8, 4, 3, 10, 3, 10, 2]))})
+    chosen = must_sees(consult(Default.fit(club), club, *own, viewer=1), 10)
+    assert set(chosen[chosen < 180]) == {4, 6}

@@ -20,7 +20,7 @@ from scipy.sparse import csr_array
 from mailbot.domain import LOVED, Film
 from mailbot.engine.base import Arrays, Community, Explanation, Floats, Ints, Model, Query, Taste
 from mailbot.engine.crowd import film_averages, film_counts, others_averages, overall_mean
-from mailbot.engine.numerics import on_scale, padded
+from mailbot.engine.numerics import on_scale, padded, totals
 from mailbot.engine.panel import Neighbours
 from mailbot.engine.storage import from_arrays, to_arrays
 
@@ -36,6 +36,8 @@ class ItemKnn(Model):
 
     mean: float
     averages: Floats
+    members: Ints
+    scales: Floats  # by film: its factor in the similarity, (viewers who loved it + 10) ** -0.5
     related: Ints  # films x k, the most similar first
     similarities: Floats  # the same shape, with zeros where a film has fewer than k
 
@@ -46,7 +48,8 @@ class ItemKnn(Model):
             (ratings.data >= LOVED, ratings.indices, ratings.indptr), ratings.shape, np.float32, copy=True
         )
         loved.eliminate_zeros()
-        return cls(overall_mean(ratings), film_averages(ratings), *_most_similar(_affordable(loved, community), k))
+        similar = _most_similar(_affordable(loved, community), k)
+        return cls(overall_mean(ratings), film_averages(ratings), community.members, *similar)
 
     def similar(self, film: int, count: int, allowed: NDArray[np.bool_] | None = None) -> tuple[Ints, Floats]:
         """Films and their similarities, best first. There are none for a film that nobody has loved."""
@@ -62,7 +65,9 @@ class ItemKnn(Model):
             return self
         related, similarities = padded(self.related, len(films)), padded(self.similarities, len(films))
         averages = padded(self.averages, len(films), self.mean)
-        return replace(self, averages=averages, related=related, similarities=similarities)
+        return replace(
+            self, averages=averages, scales=padded(self.scales, len(films)), related=related, similarities=similarities
+        )
 
     def arrays(self) -> Arrays:
         return to_arrays(self)
@@ -78,7 +83,7 @@ def _affordable(loved: csr_array, community: Community) -> csr_array:
     return loved[np.sort(order[pairs[order].cumsum() <= MOST_PAIRS])]
 
 
-def _most_similar(loved: csr_array, k: int) -> tuple[Ints, Floats]:
+def _most_similar(loved: csr_array, k: int) -> tuple[Floats, Ints, Floats]:
     lovers = film_counts(loved)
     offered = np.sort(np.argsort(-lovers, kind="stable")[: min(MOST_RELATED, np.count_nonzero(lovers))])
     k = min(k, len(offered))
@@ -93,7 +98,7 @@ def _most_similar(loved: csr_array, k: int) -> tuple[Ints, Floats]:
         nearest = np.take_along_axis(nearest, np.take_along_axis(apart, nearest, axis=1).argsort(), axis=1)
         related[films] = offered[nearest]
         similarities[films] = np.take_along_axis(apart, nearest, axis=1) * -scale[films, None]
-    return related, similarities
+    return scale, related, similarities
 
 
 class _ItemTaste(Taste):
@@ -105,21 +110,32 @@ class _ItemTaste(Taste):
         return self.query.ratings - others_averages(self.query, self.neighbours)
 
     @cached_property
-    def _offset(self) -> float:
-        return float(self._surprises.sum() / (len(self._surprises) + 3))
+    def _similarities(self) -> Floats:
+        """Of the person's films to their related films. A member's own love of a pair is no evidence for them."""
+        model, films = self.model, self.query.films
+        related, similarities = model.related[films], model.similarities[films].astype(np.float64)
+        if self.query.viewer is not None and self.query.viewer in model.members:
+            loved = np.zeros(len(model.scales))
+            loved[films] = model.scales[films] * (self.query.ratings >= LOVED)
+            similarities -= loved[films, None] * loved[related]
+        return np.maximum(similarities, 0)
 
     def _spread(self, values: Floats) -> Floats:
         """For every film, the sum of the person's films' values, each times its similarity to that film."""
         model, films = self.model, self.query.films
-        weights = model.similarities[films] * values[:, None]
-        return np.bincount(model.related[films].ravel(), weights.ravel(), len(model.averages)).astype(np.float64)
+        return totals(model.related[films].ravel(), (self._similarities * values[:, None]).ravel(), len(model.averages))
 
-    def _adjustments(self, films: Ints) -> Floats:
-        votes, weights = self._spread(self._surprises - self._offset), self._spread(np.ones(len(self._surprises)))
-        return self._offset + votes[films] / (weights[films] + DAMPING)
+    def _offset(self, known: Floats) -> float:
+        return float(self._surprises @ known / (known.sum() + 3))
+
+    def _adjustments(self, films: Ints, known: Floats) -> Floats:
+        """`known` is 1 for each of the person's ratings that may be used, and 0 for the others."""
+        offset = self._offset(known)
+        votes, weights = self._spread((self._surprises - offset) * known), self._spread(known)
+        return offset + votes[films] / (weights[films] + DAMPING)
 
     def predict(self, films: Ints) -> Floats:
-        return on_scale(self.model.averages[films] + self._adjustments(films))
+        return on_scale(self.model.averages[films] + self._adjustments(films, np.ones(len(self.query.films))))
 
     def appeal(self) -> Floats:
         # The averages only break ties, as for someone who has rated nothing.
@@ -127,8 +143,8 @@ class _ItemTaste(Taste):
 
     def explain(self, film: int) -> Explanation:
         model, films = self.model, self.query.films
-        weights = (model.similarities[films] * (model.related[films] == film)).sum(axis=1, dtype=np.float64)
-        own = self._surprises / (len(films) + 3) + weights * (self._surprises - self._offset) / (
+        weights = (self._similarities * (model.related[films] == film)).sum(axis=1)
+        own = self._surprises / (len(films) + 3) + weights * (self._surprises - self._offset(np.ones(len(films)))) / (
             weights.sum() + DAMPING
         )
         return Explanation(float(model.averages[film]), own, 0.0)
@@ -139,7 +155,6 @@ class _ItemTaste(Taste):
     def held_out(self, folds: Ints) -> Floats:
         predictions = self.query.ratings - self._surprises
         for fold in np.unique(folds):
-            kept = self.query.keeping(folds != fold)
-            rest = _ItemTaste(self.model, kept, self.neighbours.panel.neighbours(kept))
-            predictions[folds == fold] += rest._adjustments(self.query.films[folds == fold])
+            held = folds == fold
+            predictions[held] += self._adjustments(self.query.films[held], 1.0 - held)
         return on_scale(predictions)

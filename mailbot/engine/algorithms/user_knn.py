@@ -17,7 +17,7 @@ import numpy as np
 from mailbot.domain import Film
 from mailbot.engine.base import Arrays, Community, Explanation, Floats, Ints, Model, Query, Taste
 from mailbot.engine.crowd import overall_mean
-from mailbot.engine.numerics import on_scale
+from mailbot.engine.numerics import on_scale, totals
 from mailbot.engine.panel import SIGNIFICANT_OVERLAP, Neighbours, significance
 
 
@@ -101,13 +101,13 @@ class KnnTaste(Taste):
             kept = kept[np.argsort(entries.positions[kept] * len(ranks) + ranks[entries.seats[kept]])]
             positions = entries.positions[kept]
             kept = kept[np.arange(len(kept)) - positions.searchsorted(positions) < variant.k]
-        seats, positions, ratings = (column[kept] for column in entries)
+        seats, positions, ratings = entries.seats[kept], entries.positions[kept], entries.ratings[kept]
         weights = similarities[seats] if variant.weighted else np.sign(similarities[seats])
         departures = ratings - (panel.means[seats] if variant.mean_centred or variant.z_scores else self._mean)
         if variant.z_scores and len(kept):
             departures *= self.query.ratings.std() / np.maximum(panel.spreads[seats], 1e-3)
-        votes = np.bincount(positions, weights * departures, len(films))
-        return votes, np.bincount(positions, np.abs(weights), len(films))
+        votes = totals(positions, weights * departures, len(films))
+        return votes, totals(positions, np.abs(weights), len(films))
 
     def _departures(self, films: Ints) -> Floats:
         votes, weights = self._votes(films)
@@ -124,8 +124,8 @@ class KnnTaste(Taste):
             # With no neighbours yet, everyone's opinion counts alike.
             panel = self.neighbours.panel
             entries = panel.entries(films)
-            votes = np.bincount(entries.positions, (entries.ratings - self.model.mean) * panel.present[entries.seats])
-            return np.concatenate([votes, np.zeros(len(films) - len(votes))])
+            votes = (entries.ratings - self.model.mean) * panel.present[entries.seats]
+            return totals(entries.positions, votes, len(films))
         return self._mean + votes / np.maximum(weights + self.model.variant.caution, 1e-12)
 
     def following(self) -> float:

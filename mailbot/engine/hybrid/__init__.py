@@ -1,1 +1,1 @@
-"""The parts of the default algorithm. algorithms/default.py puts them together, and docs/algorithms.md explains them."""
+"""The parts of the default algorithm, which algorithms/default.py puts together and docs/algorithms.md explains."""

@@ -60,7 +60,7 @@ class Appeal:
             "genre": genre,
             "audience": audience,
             "kin": np.log1p(5 * kin[: len(table)].astype(np.float32)),
-            "recent": np.log(later, dtype=np.float32).take(fitted.years[films]),
+            "recent": (watching.trust * np.log(later, dtype=np.float32)).take(fitted.years[films]),
             "fame": fame,
         }
 
@@ -86,6 +86,6 @@ class Appeal:
         audience = watching.audience[watching.front]
         watch += audience * (0.01 / audience.max(initial=1))
         watch[places[known]] = 0
-        length = float(watch @ watch) ** 0.5 + 1e-6
+        length = (float(watch @ watch) ** 0.5 + 1e-6) / max(watching.trust, 1e-6)
         watch = np.maximum(watch / length, 0)
         return np.log(watch + _FAINT + watching.club), favour / (2 * length * (watch + 3 * _FAINT))

@@ -11,7 +11,7 @@ from scipy.sparse import csc_array
 
 from mailbot.engine.base import Floats, Ints
 
-QUALITY_VARIANCE = 0.35  # of a film's quality about what its traits suggest, in points squared
+QUALITY_VARIANCE = 1.0  # of quality about what traits suggest, in points squared, until the ratings say otherwise
 TASTE_VARIANCE = 0.3  # of all its taste factors together
 QUALITY_RIDGE = 3.0
 

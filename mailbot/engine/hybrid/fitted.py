@@ -15,7 +15,7 @@ from mailbot.engine.hybrid.kinship import Kinship
 from mailbot.engine.hybrid.regression import Prior
 from mailbot.engine.hybrid.training import Batch, Trainer
 from mailbot.engine.hybrid.traits import GENRES, PERSONAL, WIDTH, Scheme
-from mailbot.engine.hybrid.watching import Watching
+from mailbot.engine.hybrid.watching import UNHEARD_OF, Watching
 from mailbot.engine.numerics import padded
 
 LARGE = 300_000  # more ratings than this support more taste factors
@@ -143,7 +143,7 @@ class Fitted:
             table=table,
             doubt=padded(self.doubt, len(films), self.new_doubt),
             years=np.concatenate([self.years, self.scheme.years(added)]),
-            watching=replace(self.watching, audience=padded(self.watching.audience, len(films), 0.05)),
+            watching=replace(self.watching, audience=padded(self.watching.audience, len(films), UNHEARD_OF)),
         )
 
 

@@ -59,12 +59,14 @@ class Person:
         """The standard deviation of the rating that the person would give."""
         features = self.fitted.table[films, : self.fitted.features]
         variances = self.fitted.noise + self.fitted.doubt[films] + (features @ self.covariance * features).sum(axis=1)
-        return np.sqrt(self.scale * variances)
+        spreads: Floats = np.sqrt(self.scale * variances)
+        return spreads
 
     def joint_doubt(self, films: Ints) -> Floats:
         """The covariance of the ratings that the person would give these films, at the usual scale."""
         features = self.fitted.table[films, : self.fitted.features]
-        return features @ self.covariance @ features.T + np.diag(self.fitted.noise + self.fitted.doubt[films])
+        shared: Floats = features @ self.covariance @ features.T
+        return shared + np.diag(self.fitted.noise + self.fitted.doubt[films])
 
     def parts(self, film: int) -> tuple[float, Floats]:
         """The prediction before the person's ratings are weighed, and what each rating adds."""

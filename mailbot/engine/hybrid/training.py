@@ -150,7 +150,7 @@ class Trainer:
         learned = weighted @ np.concatenate(shifts) + gram @ (self.prior.by_habit - self._first.by_habit)
         by_habit = self._first.by_habit + np.linalg.solve(gram + ridge, learned)
         typical = lengths @ own / lengths.sum() @ by_habit
-        scatter, (seen, expected) = sum(scatters), sum(noises)
+        scatter, (seen, expected) = np.sum(scatters, axis=0), np.sum(noises, axis=0)
         covariance = ((scatter + scatter.T) / 2 + PRIOR_VIEWERS * self._first.covariance) / (len(rows) + PRIOR_VIEWERS)
         self.prior = Prior(by_habit, covariance)
         self.noise = max(float((self.noise * seen + 5 * NOISE) / (expected + 5)), LEAST_NOISE)

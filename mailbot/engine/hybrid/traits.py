@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from mailbot.domain import Film
@@ -29,7 +30,7 @@ _YEARS = 140
 class Scheme:
     """How one fit turns films into traits, kept so that later films are treated alike."""
 
-    genres: np.ndarray
+    genres: NDArray[np.str_]
     usual_year: int
     newest_year: int
     typical_popularity: float

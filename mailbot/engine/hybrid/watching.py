@@ -8,14 +8,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg.lapack import spotrf, spotri
 from scipy.sparse import csr_array
 
+from mailbot.domain import LOVED
 from mailbot.engine.base import Community, Floats, Ints
 from mailbot.engine.crowd import film_counts
 from mailbot.engine.hybrid.traits import year_counts
 from mailbot.engine.numerics import best
 
+UNHEARD_OF = 0.05  # the audience of a film with no viewers and no fame
 CLUB_FINDS = 300
 NEW_RELEASE_AUDIENCE = 20  # a new release counts as if only this many members had had the chance to see it
 _VIEWERS_AT_ONCE = 4096
@@ -25,32 +28,37 @@ _VIEWERS_AT_ONCE = 4096
 class Watching:
     front: Ints  # in order
     links: Floats  # front x front: how much having watched the row's film says for the column's
-    club: Floats  # by place in the front: how much more the members watch it than everyone does
+    trust: float  # in what viewings say: next to none in a club with a few dozen ratings
+    club: Floats  # by place in the front: how much more the members love it than everyone watches it
     audience: Floats  # by film: its viewers, with a little for fame that our ratings do not show
     later: Floats  # by year: the share of all viewings that are of films from that year or later
 
     @classmethod
     def learn(cls, community: Community, seen: csr_array, years: Ints, newest: int) -> Self:
         counts = film_counts(seen)
-        club = _club_finds(community, seen, counts, years >= newest - 1)
+        club = _club_finds(community, counts, years >= newest - 1)
         most = int(np.clip(5 * seen.nnz**0.5, 1500, 4000))
         front = np.union1d(_leading(counts, most), _leading(club, CLUB_FINDS))
         fame = np.array([max(film.fame, 0.05 * film.widely_seen) for film in community.films])
         later = year_counts(years, counts / max(seen.nnz, 1))
-        return cls(front, _ease(seen[:, front]), club[front], (counts + 0.05 + 2 * fame).astype(np.float32), later)
+        audience = (counts + UNHEARD_OF + 4 * fame).astype(np.float32)
+        return cls(front, _ease(seen[:, front]), seen.nnz / (seen.nnz + 3000), club[front], audience, later)
 
 
 def _leading(scores: Floats | Ints, count: int) -> Ints:
     return best(np.where(scores > 0, scores, -np.inf), count)
 
 
-def _club_finds(community: Community, seen: csr_array, counts: Ints, new: np.ndarray) -> Floats:
+def _club_finds(community: Community, counts: Ints, new: NDArray[np.bool_]) -> Floats:
     """Among thousands of public viewers, a film that three members loved last week would never be seen."""
-    members = np.flatnonzero(np.isin(community.viewers, community.members))
-    could_have = np.where(new, min(len(members), NEW_RELEASE_AUDIENCE), len(members))
-    excess = film_counts(seen[members]) / (could_have + 5) - counts / (seen.shape[0] + 5)
+    theirs = community.ratings[np.flatnonzero(np.isin(community.viewers, community.members))]
+    lovers = np.bincount(theirs.indices[theirs.data >= LOVED], minlength=len(counts))
+    could_have = np.where(new, min(theirs.shape[0], NEW_RELEASE_AUDIENCE), theirs.shape[0])
+    # One member's liking for an old film is no news: an import brings hundreds of those.
+    excess = (lovers - ~new) / (could_have + 5) - counts / (len(community.viewers) + 5)
     # The advantage fades as the film gathers enough viewers for EASE to place it.
-    return (np.clip(excess, 0, 0.25) * 30 / (30 + counts)).astype(np.float32)
+    boosts: Floats = np.clip(excess, 0, 0.25) * 30 / (30 + counts)
+    return boosts.astype(np.float32)
 
 
 def _ease(seen: csr_array) -> Floats:
