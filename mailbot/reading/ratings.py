@@ -43,12 +43,12 @@ _NOT_A_TITLE = re.compile(
 )
 # Each of these is a film, or may become one, but before a number it is more often a date or an address.
 _EVERYDAY = frozenset(
-    """monday tuesday wednesday thursday friday saturday sunday today tonight tomorrow yesterday january february march
-    april may june july august september october november december jan feb mar apr jun jul aug sep sept oct nov dec
-    room floor suite flat apt apartment unit level building block office desk gate door house hall studio screen cinema
-    row seat table box page section week day round step number no top best class grade year age version team group
-    district zone line tel phone mobile fax ext extension time dinner lunch party meeting total average score rating me hi
-    love yes thanks""".split()  # noqa: SIM905
+    """monday tuesday wednesday thursday friday saturday sunday today tonight tomorrow yesterday january february
+    march april may june july august september october november december jan feb mar apr jun jul aug sep sept oct
+    nov dec room floor suite flat apt apartment unit level building block office desk gate door house hall studio
+    screen cinema row seat table box page section week day round step number no top best class grade year age
+    version team group district zone line tel phone mobile fax ext extension time dinner lunch party meeting total
+    average score rating me hi love yes thanks""".split()  # noqa: SIM905
 )
 _MOST_WORDS_IN_UNKNOWN_TITLE = 10
 
