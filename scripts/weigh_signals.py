@@ -17,6 +17,7 @@ from mailbot.engine.hybrid.appeal import WEIGHTS, Appeal
 from mailbot.engine.hybrid.fitted import Fitted
 from mailbot.engine.hybrid.person import Person
 from mailbot.engine.numerics import best
+from mailbot.engine.panel import Panel
 from mailbot.lab.data import read_community
 from mailbot.lab.evaluation import query_of, tested_rows
 from mailbot.lab.protocols import given, holdout
@@ -28,12 +29,12 @@ DISCOUNTS = 1 / np.log2(np.arange(10) + 2)
 def cases(split):
     """For each viewer who loved a withheld film: their candidates' signals, and each candidate's worth in nDCG."""
     fitted = Fitted.learn(split.train)
-    signals, gains = [], []
+    panel, signals, gains = Panel(split.train.ratings, split.train.viewers), [], []
     for row in tested_rows(split):
         span = slice(*split.test.indptr[row : row + 2])
         if len(loved := split.test.indices[span][split.test.data[span] >= LOVED]):
             query = query_of(split.train, row)
-            appeal = Appeal(Person(fitted, query), query)
+            appeal = Appeal(Person(fitted, query), query, panel.neighbours(query))
             front = fitted.watching.front
             chosen = best(np.where(np.isin(front, query.films), -np.inf, appeal.scores(front=True)), CANDIDATES)
             named = appeal.signals(front=True)

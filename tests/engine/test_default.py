@@ -170,3 +170,14 @@ def test_a_club_of_two_gets_what_the_other_loved_and_famous_films_and_not_what_t
     club = joined_by(replace(empty, films=films), {1: own, 2: (np.arange(8), np.array([9, 8, 4, 3, 10, 3, 10, 2]))})
     chosen = must_sees(consult(Default.fit(club), club, *own, viewer=1), 10)
     assert set(chosen[chosen < 180]) == {4, 6}
+
+
+@pytest.mark.parametrize("own", [([], []), ([0, 1, 2], [9, 7, 3])])
+def test_what_a_new_club_loves_leads_before_any_refit(own):
+    empty = camps(0, 200)
+    empty = replace(empty, films=[film._replace(fame=0.4 * (film.id >= 180)) for film in empty.films])
+    club = joined_by(empty, dict.fromkeys(range(1, 5), (np.array([0, 1, 2, 51, 60]), np.array([8, 6, 4, 10, 2]))))
+    taste = consult(Default.fit(empty), club, *own)
+    assert must_sees(taste, 10)[0] == 51
+    assert 60 not in must_sees(taste, 10)
+    assert taste.predict(np.array([51])) > (8 if own[0] else 6)

@@ -80,7 +80,7 @@ class DefaultTaste(Taste):
         return on_scale(self.person.held_out(folds, self.query.ratings))
 
     def appeal(self) -> Floats:
-        scores = Appeal(self.person, self.query).scores(front=False)
+        scores = Appeal(self.person, self.query, self.neighbours).scores(front=False)
         if self._shortlist:
             films, theirs = self._shortlist
             np.minimum(scores, theirs.min() - 1e-3, out=scores)
@@ -98,7 +98,7 @@ class DefaultTaste(Taste):
         own = own[own < len(front)]
         if len(front) - len(own) < 10 * SHORTLIST:
             return None
-        scores = Appeal(self.person, self.query).scores(front=True)
+        scores = Appeal(self.person, self.query, self.neighbours).scores(front=True)
         scores[own] = -np.inf
         chosen = best(scores, SHORTLIST)
         return front[chosen], scores[chosen]
@@ -115,7 +115,8 @@ class DefaultTaste(Taste):
         departures = neighbours.ratings_of(films) - neighbours.panel.means[neighbours.seats, None]
         departures -= fitted.table[films, 0] - fitted.usual_quality
         rated, weights = ~np.isnan(departures), neighbours.weights
-        shares: Floats = (
-            NEIGHBOURS_WEIGHT * weights @ np.where(rated, departures, 0) / (weights @ rated + NEIGHBOURS_DAMPING)
-        )
+        # The less the fit has learned from, the more the neighbours have to add.
+        trust = fitted.watching.trust
+        say, damping = 1 - trust * (1 - NEIGHBOURS_WEIGHT), 0.2 + trust * NEIGHBOURS_DAMPING
+        shares: Floats = say * weights @ np.where(rated, departures, 0) / (weights @ rated + damping)
         return shares

@@ -12,6 +12,8 @@ from mailbot.domain import LOVED
 from mailbot.engine.base import Floats, Query
 from mailbot.engine.hybrid.person import Person
 from mailbot.engine.hybrid.traits import COVIEWING, GENRES, year_counts
+from mailbot.engine.numerics import USUAL_RATING, totals
+from mailbot.engine.panel import NEIGHBOURS, Neighbours
 
 WEIGHTS = {
     "watch": 1.33,  # EASE: those who watched the person's films watched this
@@ -23,12 +25,13 @@ WEIGHTS = {
     "recent": 0.32,  # the person watches films as new as this
     "fame": 0.19,
 }
+_WELL_FITTED = 0.8  # below this trust in the fit, the panel's ratings as they are now count too
 _FAINT = 0.01  # the EASE score that a film gets for nothing
 
 
 class Appeal:
-    def __init__(self, person: Person, query: Query) -> None:
-        self._person, self._query, self._fitted = person, query, person.fitted
+    def __init__(self, person: Person, query: Query, neighbours: Neighbours) -> None:
+        self._person, self._query, self._neighbours, self._fitted = person, query, neighbours, person.fitted
 
     def scores(self, *, front: bool) -> Floats:
         """For the front of the catalogue, or for all of it."""
@@ -42,11 +45,15 @@ class Appeal:
         table = fitted.front_table if front else fitted.table
         prediction, genre, audience = self._directions @ table.T
         standing = (prediction + (fitted.mean - LOVED + 0.5)) / (person.scale * (fitted.noise + 0.3)) ** 0.5
-        fame = np.log(watching.audience[films])
+        viewers = watching.audience[films]
+        if watching.trust < _WELL_FITTED:
+            raters, verdicts = ((1 - watching.trust) * part[films] for part in self._word_of_mouth)
+            viewers, standing = viewers + raters, standing + verdicts
+        fame = np.log(viewers)
         watch, favour = self._ease()
         if not front:
             # Behind the front, the fewer have seen a film, the less likely anyone is to.
-            least = np.quantile(fame[watching.front], 0.25) if len(watching.front) else fame.max(initial=0)
+            least = np.quantile(fame[watching.front], 0.25) if len(watching.front) else 0
             behind = float(np.log(_FAINT)) + np.minimum(fame - least, 0), np.zeros_like(fame)
             behind[0][watching.front], behind[1][watching.front] = watch, favour
             watch, favour = behind
@@ -74,6 +81,22 @@ class Appeal:
         by_trait[1, GENRES] = np.log1p(sums[GENRES] / ((count + 8) * (centre[GENRES] + 1e-3)))
         by_trait[2, COVIEWING] = 4 * (sums[COVIEWING] + count * centre[COVIEWING]) / (count + 30)
         return directions
+
+    @cached_property
+    def _word_of_mouth(self) -> Floats:
+        """By film, how many neighbours have rated it by now, and their damped verdict in points above the usual."""
+        neighbours, panel, size = self._neighbours, self._neighbours.panel, len(self._fitted.table)
+        # In so small a club even those who do not correlate with the person are worth hearing.
+        others = panel.ids[panel.present & (panel.ids != self._query.viewer)][-NEIGHBOURS:]
+        weights = dict.fromkeys(others.tolist(), 0.5)
+        weights |= zip(neighbours.viewers.tolist(), 0.5 + neighbours.correlation, strict=True)
+        if not weights:
+            return np.zeros((2, size), np.float32)
+        films, ratings = zip(*map(panel.row, weights), strict=True)
+        rated, say = np.concatenate(films), np.repeat(list(weights.values()), [len(row) for row in films])
+        raters = totals(rated, say, size)[:size]
+        verdicts = totals(rated, say * (np.concatenate(ratings) - USUAL_RATING), size)[:size] / (raters + 2)
+        return np.array([raters, verdicts], np.float32)
 
     def _ease(self) -> tuple[Floats, Floats]:
         watching, ratings = self._fitted.watching, self._query.ratings
