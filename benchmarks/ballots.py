@@ -23,7 +23,7 @@ from mailbot.lab.evaluation import query_of
 from mailbot.lab.protocols import holdout
 
 GROUPS = 5
-BELLCORE_SIZES = (20, 40, 60, 80, 100, 120)
+BELLCORE_SIZES = (20, 40, 60, 80, 100)
 
 
 class Newcomer:
@@ -53,6 +53,10 @@ def ballots(newcomer, popular, random, seconds):
     yield "our 10, then 10 more", np.concatenate([first[:10], second])
 
 
+def rmse(misses):
+    return np.sqrt(np.mean(misses**2))
+
+
 def replay(community, folds):
     random, split = np.random.default_rng(0), holdout(community, 0.2)
     eligible = random.permutation(np.flatnonzero(np.diff(community.ratings.indptr) >= 20))
@@ -67,9 +71,12 @@ def replay(community, folds):
             newcomer, test = Newcomer(model, panel, query_of(split.train, row)), split.test[[row]]
             for name, asked in ballots(newcomer, popular, random, seconds):
                 taste = newcomer.after(asked)
-                misses.setdefault(name, []).extend(taste.predict(test.indices) - test.data)
+                misses.setdefault(name, []).append(taste.predict(test.indices) - test.data)
                 answers.setdefault(name, []).append(len(taste.query.films))
-    rows = {name: (np.sqrt(np.mean(np.square(misses[name]))), np.mean(answers[name])) for name in misses}
+    rows = {
+        name: (rmse(np.concatenate(misses[name])), np.mean([*map(rmse, misses[name])]), np.mean(answers[name]))
+        for name in misses
+    }
     return rows, len(seconds), np.median(seconds)
 
 
@@ -86,9 +93,9 @@ def main():
         community = reunited(read_files(folder / "holdout10-train.csv", test, folder / "movies.csv").split)
         rows, viewers, seconds = replay(community, options.folds)
         print(f"\n{name}: {viewers} viewers; choosing a ballot takes {seconds * 1000:.1f} ms\n")
-        print("| Ballot | RMSE | Films answered |\n|---|---|---|")
-        for ballot, (rmse, answered) in rows.items():
-            print(f"| {ballot} | {rmse:.4f} | {answered:.1f} |")
+        print("| Ballot | RMSE, pooled | RMSE, mean by viewer | Films answered |\n|---|---|---|---|")
+        for ballot, (pooled, by_viewer, answered) in rows.items():
+            print(f"| {ballot} | {pooled:.4f} | {by_viewer:.4f} | {answered:.1f} |")
 
 
 if __name__ == "__main__":

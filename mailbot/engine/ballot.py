@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from mailbot.engine.base import Floats, Ints, Taste
 from mailbot.engine.numerics import best
+from mailbot.engine.ranking import must_sees
 
-CANDIDATES = 300
+CANDIDATES = 200
 MOST_PLANNED = 40  # the rest of a longer ballot goes by the chance of having been seen
 STAND_INS = 2000
 TYPICAL_FILMS = 200  # they stand for the films that we will have to predict
@@ -18,16 +19,16 @@ TYPICAL_FILMS = 200  # they stand for the films that we will have to predict
 
 def questions(taste: Taste, count: int, allowed: NDArray[np.bool_] | None = None) -> Ints:
     """Up to `count` of the allowed films, and none that the person has rated or watched."""
-    panel, appeal, weights = taste.neighbours.panel, taste.appeal(), _resemblance(taste)
-    if not len(appeal):
-        return best(appeal, count)
+    panel, weights, favourites = taste.neighbours.panel, _resemblance(taste), must_sees(taste, 2 * count, allowed)
+    if not len(favourites):
+        return favourites
+    audience = panel.audience(weights, len(taste.appeal() if allowed is None else allowed))
     # One more stand-in has perhaps seen what we would recommend. That is all that a club with no ratings has to go on.
-    hunch = 0.5 / (1 + (appeal.max() - appeal) / (0.1 * appeal.std() + 1e-9))
-    audience = panel.audience(weights, len(appeal))
+    hunch = np.zeros(len(audience))
+    hunch[favourites] = 0.5 / (1 + np.arange(len(favourites)) / 5)
     typical, importance = _even_draw(audience + hunch / hunch.sum(), TYPICAL_FILMS)
     audience += hunch
-    if allowed is not None:
-        audience[~allowed] = -np.inf
+    audience[audience == 0 if allowed is None else (audience == 0) | ~allowed] = -np.inf
     audience[taste.query.films] = audience[taste.query.watched] = -np.inf
     likely = best(audience, max(count, CANDIDATES))
     candidates = likely[:CANDIDATES]

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mailbot.engine.base import Floats, Ints, Query
-from mailbot.engine.numerics import USUAL_RATING
+from mailbot.engine.numerics import USUAL_RATING, run_totals
 from mailbot.engine.panel import Neighbours
 
 DAMPING = 3  # a film's average starts from this many ratings at the overall mean
@@ -30,9 +30,5 @@ def others_averages(query: Query, neighbours: Neighbours) -> Floats:
     if (seat := panel.seat(query.viewer)) is not None:
         others[seat] = False
     mean = panel.means @ others / neighbours.consulted if neighbours.consulted else USUAL_RATING
-    counted, rated = others.take(seats).astype(np.float32), lengths > 0
-    starts = (lengths.cumsum() - lengths)[rated]
-    totals, counts = np.zeros((2, len(lengths)))
-    totals[rated], counts[rated] = np.add.reduceat(counted * ratings, starts), np.add.reduceat(counted, starts)
-    averages: Floats = (totals + DAMPING * mean) / (counts + DAMPING)
-    return averages
+    counted = others.take(seats).astype(np.float64)
+    return (run_totals(counted * ratings, lengths) + DAMPING * mean) / (run_totals(counted, lengths) + DAMPING)

@@ -30,6 +30,13 @@ def totals(positions: Ints, weights: Floats, length: int) -> Floats:
     return np.bincount(positions, weights, length).astype(np.float64, copy=False)
 
 
+def run_totals(values: Floats, lengths: Ints) -> Floats:
+    """The sums of consecutive runs of values, of these lengths."""
+    sums, filled = np.zeros(len(lengths)), lengths > 0
+    sums[filled] = np.add.reduceat(values, (lengths.cumsum() - lengths)[filled], dtype=np.float64)
+    return sums
+
+
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The ranges from each start, of each length, one after another."""
     ends = lengths.cumsum()

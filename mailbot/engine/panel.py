@@ -17,7 +17,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array, vstack
 
 from mailbot.engine.base import Community, Floats, Ints, Query
-from mailbot.engine.numerics import best, totals
+from mailbot.engine.numerics import best, run_totals, totals
 
 NEIGHBOURS = 50
 SIGNIFICANT_OVERLAP = 50  # Herlocker's: a correlation over n < 50 films counts n / 50
@@ -96,9 +96,7 @@ class Panel:
         self._width = int(ratings.shape[1])
         self.ids: Ints = np.asarray(viewers, np.int64)
         self.counts: Ints = np.diff(ratings.indptr)
-        self.means: Floats = ratings.sum(axis=1, dtype=np.float64) / np.maximum(self.counts, 1)
-        squares = ratings.power(2, np.float64).sum(axis=1) / np.maximum(self.counts, 1)
-        self.spreads: Floats = np.sqrt(np.maximum(squares - self.means**2, 0))
+        self.means: Floats = run_totals(ratings.data, self.counts) / np.maximum(self.counts, 1)
         self.present = self.counts > 0
 
     def __len__(self) -> int:
@@ -122,7 +120,8 @@ class Panel:
         """This panel with these viewers' whole rows set, or removed by None."""
         rows = {viewer: _in_order(*row) for viewer, row in changes.items() if row is not None and len(row[0])}
         panel = copy(self)
-        vars(panel).pop("matrix", None)
+        for cached in ("matrix", "spreads"):
+            vars(panel).pop(cached, None)
         panel.present = np.concatenate([self.present, np.ones(len(rows), bool)])
         panel.present[[seat for seat in map(self.seat, changes) if seat is not None]] = False
         if rows:
@@ -145,7 +144,6 @@ class Panel:
         self.ids = np.concatenate([self.ids, list(rows)])
         self.counts = np.concatenate([self.counts, counts])
         self.means = np.concatenate([self.means, [row.sum(dtype=np.float64) / len(row) for row in ratings]])
-        self.spreads = np.concatenate([self.spreads, [row.std(dtype=np.float64) for row in ratings]])
 
     @cached_property
     def matrix(self) -> tuple[csr_array, Ints]:
@@ -156,6 +154,12 @@ class Panel:
         recent = (self._recent.ratings, self._recent.positions.astype(old.indices.dtype), starts)
         everyone = vstack([old, csr_array(recent, shape=(len(starts) - 1, self._width))], format="csr")
         return everyone[np.flatnonzero(self.present)], self.ids[self.present]
+
+    @cached_property
+    def spreads(self) -> Floats:
+        ratings = np.concatenate([self._rows.data, self._recent.ratings], dtype=np.float64)
+        squares = run_totals(ratings * ratings, self.counts) / np.maximum(self.counts, 1)
+        return np.sqrt(np.maximum(squares - self.means**2, 0))
 
     def audience(self, weights: Floats, width: int) -> Floats:
         """For each of `width` films, the total weight of the seats that have rated it."""

@@ -126,7 +126,8 @@ class KnnTaste(Taste):
             entries = panel.entries(films)
             votes = (entries.ratings - self.model.mean) * panel.present[entries.seats]
             return totals(entries.positions, votes, len(films))
-        return self._mean + votes / np.maximum(weights + self.model.variant.caution, 1e-12)
+        appeal: Floats = self._mean + votes / np.maximum(weights + self.model.variant.caution, 1e-12)
+        return appeal
 
     def following(self) -> float:
         return float(self.model.variant.mean_centred or self.model.variant.z_scores)

@@ -43,7 +43,7 @@ class Appeal:
         person, fitted, watching = self._person, self._fitted, self._fitted.watching
         films = watching.front if front else slice(None)
         table = fitted.front_table if front else fitted.table
-        prediction, genre, audience = self._directions @ table.T
+        prediction, genre, audience = self._linear(table)
         standing = (prediction + (fitted.mean - LOVED + 0.5)) / (person.scale * (fitted.noise + 0.3)) ** 0.5
         viewers = watching.audience[films]
         if watching.trust < _WELL_FITTED:
@@ -71,16 +71,13 @@ class Appeal:
             "fame": fame,
         }
 
-    @cached_property
-    def _directions(self) -> Floats:
-        """Three signals are linear in a film's row of the table, so one product gives them all."""
+    def _linear(self, table: Floats) -> tuple[Floats, Floats, Floats]:
+        """The three signals that are linear in a film's row: the prediction, its genres' lift and its audience's."""
         person, fitted, count = self._person, self._fitted, len(self._person.seen)
-        directions = np.zeros((3, fitted.table.shape[1]), np.float32)
-        directions[0, : fitted.features] = person.weights
-        by_trait, sums, centre = directions[:, fitted.factors :], person.trait_sums, fitted.scheme.centre
-        by_trait[1, GENRES] = np.log1p(sums[GENRES] / ((count + 8) * (centre[GENRES] + 1e-3)))
-        by_trait[2, COVIEWING] = 4 * (sums[COVIEWING] + count * centre[COVIEWING]) / (count + 30)
-        return directions
+        traits, sums, centre = table[:, fitted.factors :], person.trait_sums, fitted.scheme.centre
+        lifts = np.log1p(sums[GENRES] / ((count + 8) * (centre[GENRES] + 1e-3)))
+        place = 4 * (sums[COVIEWING] + count * centre[COVIEWING]) / (count + 30)
+        return table[:, : fitted.features] @ person.weights, traits[:, GENRES] @ lifts, traits[:, COVIEWING] @ place
 
     @cached_property
     def _word_of_mouth(self) -> Floats:

@@ -121,7 +121,7 @@ class Fitted:
 
     @cached_property
     def front_table(self) -> Floats:
-        return self.table[self.watching.front]
+        return np.asfortranarray(self.table[self.watching.front])  # it is read by ranges of columns
 
     @cached_property
     def front_places(self) -> Ints:

@@ -65,8 +65,9 @@ class Person:
     def joint_doubt(self, films: Ints) -> Floats:
         """The covariance of the ratings that the person would give these films, at the usual scale."""
         features = self.fitted.table[films, : self.fitted.features]
-        shared: Floats = features @ self.covariance @ features.T
-        return shared + np.diag(self.fitted.noise + self.fitted.doubt[films])
+        doubt: Floats = features @ self.covariance @ features.T
+        doubt[np.diag_indices(len(films))] += self.fitted.noise + self.fitted.doubt[films]
+        return doubt
 
     def parts(self, film: int) -> tuple[float, Floats]:
         """The prediction before the person's ratings are weighed, and what each rating adds."""
