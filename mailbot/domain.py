@@ -1,5 +1,6 @@
 """Plain types that every part of mailbot shares. Times are seconds since the epoch."""
 
+import secrets
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
@@ -128,6 +129,14 @@ class Scope(IntEnum):
     FULL = 0
     RATE = 1  # in links, because reports get forwarded
     STOP = 2  # in List-Unsubscribe
+
+
+ANSWER_BITS = 30
+
+
+def new_answer() -> int:
+    """A number for one mail of ours, by which a reply to it is known."""
+    return secrets.randbits(ANSWER_BITS)
 
 
 class Proof(NamedTuple):

@@ -9,14 +9,14 @@ from urllib.parse import quote
 from mailbot import replies
 from mailbot.conversation.records import Hold, encode
 from mailbot.conversation.turn import Turn
-from mailbot.domain import Scope
+from mailbot.domain import Scope, new_answer
 from mailbot.reading.message import Headers
 from mailbot.replies import Attachment, Envelope, Frame, Section
 from mailbot.store import holds, log
 from mailbot.store.log import Event
 from mailbot.store.queues import Departure, outbox
 from mailbot.trust.proof import subject_token
-from mailbot.trust.tokens import IN_SUBJECT, Signer, new_answer
+from mailbot.trust.tokens import IN_SUBJECT, Signer
 
 LONGEST_SUBJECT = 150
 _AUTO_GENERATED = {"Auto-Submitted": "auto-generated"}
@@ -33,7 +33,7 @@ class Outgoing:
         self._turn = turn
         self._signer = signer
         self._address = turn.member.address
-        self._answer = new_answer()
+        self._answer = turn.answer
         self._mails: list[_Mail] = []
         self._questions: list[tuple[str, int, Hold]] = []
         for note in turn.notes:
@@ -72,17 +72,18 @@ class Outgoing:
     def save(self, event: Event, detail: str, thread: str = "") -> None:
         """Inside a transaction, so that the effects are stored together with the mail that reports them."""
         turn, db = self._turn, self._turn.db
-        for answer in turn.used_holds:
-            holds.use(db, self._address, answer)
-        if turn.saves_account:
-            turn.account.save()
+        if turn.settles_hold and turn.proof.answer is not None:
+            (holds.decline if turn.declines_hold else holds.use)(db, self._address, turn.proof.answer)
+        for row in turn.withdrawn:
+            holds.use(db, row.address, row.answer)
+        member = turn.account.save() if turn.saves_account else turn.member
         if turn.hold or turn.hold.memo:
             holds.add(db, self._address, self._answer, encode(turn.hold))
         log.add(db, self._address, event, detail, thread)
         if turn.final_write:
             turn.final_write()
         for address, answer, hold in self._questions:
-            holds.add(db, address, answer, encode(hold), asker=turn.member.id)
+            holds.add(db, address, answer, encode(hold), asker=member.id)
             log.add(db, address, Event.ASKED, hold.requests[0].name)
         for mail in self._mails:
             outbox.add(db, *mail)
@@ -94,7 +95,7 @@ class Outgoing:
         """
         turn = self._turn
         # With a client that drops References, a yes is matched to its question by the subject alone.
-        if turn.hold or turn.hold.memo or turn.has_open_hold:
+        if turn.hold or turn.hold.memo or (turn.answered_hold and not turn.settles_hold):
             return None
         token = subject_token(headers, self._signer)
         if token and token.scope == Scope.FULL and token.days_left > 20:

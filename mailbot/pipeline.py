@@ -8,16 +8,17 @@ from mailbot.advice.adviser import Adviser
 from mailbot.commands import GRAMMAR
 from mailbot.conversation.turn import Turn
 from mailbot.dialogue import converse
-from mailbot.dialogue.holding import find_hold
 from mailbot.domain import MAX_MESSAGE_BYTES, Letter, Problem, Proof, Request, Scope
 from mailbot.outgoing import Outgoing
 from mailbot.reading.message import Headers, parse_headers
 from mailbot.reading.silence import silence
+from mailbot.replies import Section
 from mailbot.settings import Settings
 from mailbot.store import Database, log, state
 from mailbot.store.log import Event
 from mailbot.store.queues import Arrival, Queued
 from mailbot.trust import caps
+from mailbot.trust.admission import admit
 from mailbot.trust.proof import prove
 from mailbot.trust.tokens import Signer
 
@@ -39,52 +40,53 @@ class Club:
 
 def handle(club: Club, mail: Queued[Arrival], raw: bytes) -> Write:
     """Work out the answer, and return the write that stores its effects. Raises caps.MustWait or caps.MustPark."""
-    db, headers = club.db, parse_headers(raw)
-    keep_silent = partial(partial, log.add, db, headers.sender, Event.SILENCED)
+    headers = parse_headers(raw)
+    keep_silent = partial(partial, log.add, club.db, headers.sender, Event.SILENCED)
     proof = prove(headers, mail.details.door, club.settings, club.signer)
     # Some clients mark the mail from their Unsubscribe button as automatic. No robot's reply can hold that token.
-    is_unsubscribing = proof.scope == Scope.STOP
-    if not is_unsubscribing and (rule := silence(headers, mail.details.envelope_sender, club.settings.own_address)):
+    rule = silence(headers, mail.details.envelope_sender, club.settings.own_address)
+    if rule and proof.scope != Scope.STOP:
         return keep_silent(rule)
 
     turn = club.turn(headers.sender, proof)
-    is_outsider = (club.settings.invite_only or is_unsubscribing) and not turn.member.id and find_hold(turn) is None
-    if is_outsider and (is_unsubscribing or not club.settings.join_phrase):
+    letter = admit(turn, lambda: _read(turn, mail, raw, headers))
+    if letter is None:
         return keep_silent("not a member")
-    letter = Letter(requests=[Request("stop")]) if is_unsubscribing else _read(turn, mail, raw, headers)
-    if is_outsider and not _joins(turn, letter):
-        return keep_silent("not a member")
-
     thread = (*headers.references, headers.message_id)[0]
-    if not proof.trusted:
-        if proof.scope is None:
-            caps.check_unproven(db, headers.sender, is_member=bool(turn.member.id))
-        elif not is_unsubscribing:
-            caps.check_proven(db, headers.sender, thread)
+    is_last = _check_caps(turn, thread)
     is_useful = converse(turn, letter, mail.queued_at, is_reply=headers.is_reply)
-    if not is_useful and headers.is_reply and caps.is_looping(db, headers.sender):
-        return keep_silent("keeps replying with nothing to say")
+    if not is_useful and headers.is_reply:
+        left = caps.empty_replies_left(club.db, headers.sender)
+        if left <= 0:
+            return keep_silent("keeps replying with nothing to say")
+        is_last |= left == 1
+    if is_last:
+        turn.sections.insert(0, Section("last_answer", {"is_unproven": proof.scope is None}))
 
-    event = Event.UNPROVEN if proof.scope is None else Event.ANSWERED if is_useful else Event.EMPTY
     outgoing = Outgoing(turn, club.signer)
     outgoing.reply(headers, mail.queued_at)
+    event = {None: Event.UNPROVEN, Scope.RATE: Event.LINK}.get(
+        proof.scope, Event.ANSWERED if is_useful else Event.EMPTY
+    )
     return partial(outgoing.save, event, _summary(letter), thread)
 
 
 def _read(turn: Turn, mail: Queued[Arrival], raw: bytes, headers: Headers) -> Letter:
+    if turn.proof.scope == Scope.STOP:
+        return Letter(requests=[Request("stop")])
     if mail.details.oversize:
         return Letter(problems=[Problem("your mail", f"it is larger than {MAX_MESSAGE_BYTES >> 20} MB")])
     return reading.read(raw, headers, turn.catalogue.titles, GRAMMAR)
 
 
-def _joins(turn: Turn, letter: Letter) -> bool:
-    """Admit a stranger to a closed club if their mail has the join phrase."""
-    phrase = " ".join(turn.settings.join_phrase.casefold().split())
-    if phrase not in " ".join(letter.own_text.casefold().split()):
-        return False
-    turn.account.member = turn.member._replace(invited=True)
-    letter.problems = [problem for problem in letter.problems if phrase not in problem.text.casefold()]
-    return True
+def _check_caps(turn: Turn, thread: str) -> bool:
+    """True if this is the last answer that the cap on unproven mail allows."""
+    proof, address = turn.proof, turn.member.address
+    if proof.scope is None:
+        return not caps.check_unproven(turn.db, address, is_member=bool(turn.member.id))
+    if not proof.trusted and proof.scope != Scope.STOP:
+        caps.check_proven(turn.db, address, thread, by_link=proof.scope == Scope.RATE)
+    return False
 
 
 def _summary(letter: Letter) -> str:

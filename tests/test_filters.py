@@ -23,6 +23,7 @@ CATALOGUE = Catalogue().updated(
         ("comedy, no horror", "ab"),
         ("comedy but not horror or romance", "a"),
         ("no horror, sci fi", "d"),
+        ("no horror but funny", "ab"),
         ("rom-com", "b"),
         ("romantic comedy", "b"),
         ("horror or science fiction", "cd"),
@@ -38,6 +39,6 @@ CATALOGUE = Catalogue().updated(
     ],
 )
 def test_filters(text, titles):
-    filters = parse_filters(text, CATALOGUE)
+    filters = parse_filters(text, CATALOGUE.genres)
     assert "".join(film.title for film in CATALOGUE.films if filters.mask(CATALOGUE)[film.id]) == titles
     assert filters.unknown == []

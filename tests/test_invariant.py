@@ -62,6 +62,9 @@ REQUESTS = (
     "name Stop Heat",
     "undo",
     "yes",
+    "hide",
+    "unrate Iron Man 2; Up\nunrate District 9",
+    *["thanks"] * 4,
     "with Nobody 9",
     "\n".join(f"find heist {n}" for n in range(30)),
 )
@@ -81,6 +84,7 @@ def converse(bot):
 
     bot.reply(bot.ask(ANN, "Alien 2\nundo"), "no")
     bot.reply(bot.reply(last, "forget me"), "Heat 7")
+    bot.reply(bot.reply(bot.reply(last, "change address typo@example.org"), "yes"), "cancel")
     for request, other in ("with Bob", BOB), ("introduce Bob", BOB), (f"change address {CAT}", CAT):
         last = bot.reply(last, request)
         if notation.CONFIRM_LABEL in last.text:

@@ -38,9 +38,14 @@ class Similar(NamedTuple):
 
 class Consultation:
     def __init__(
-        self, view: View, viewer: int | None, opinions: Mapping[int, Opinion], consents: Callable[[Member], bool]
+        self,
+        view: View,
+        viewer: int | None,
+        opinions: Mapping[int, Opinion],
+        consents: Callable[[Member], bool],
+        asked: Sequence[int] = (),
     ) -> None:
-        """`consents` says whether a member lets this person see their ratings."""
+        """`consents` says whether a member lets this person see their ratings. `asked` were on their ballots."""
         self.view = view
         self.catalogue = view.catalogue
         self._consents = consents
@@ -54,6 +59,7 @@ class Consultation:
             np.fromiter(self.ratings.values(), np.float64),
             np.array(watched, np.intp),
             viewer,
+            np.array(asked, np.intp),
         )
 
     @cached_property

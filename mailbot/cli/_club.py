@@ -34,6 +34,15 @@ def find_member(db: Database, who: str) -> Member:
     return member
 
 
+def check_name(name: str | None) -> None:
+    if name is None:
+        return
+    from mailbot.commands.name import is_usable
+
+    if not is_usable(name):
+        raise MailbotError(f"{name!r} cannot be a name: use up to three words, with no digits, and no genre or command")
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], when_empty: str) -> None:
     """Plain columns that are never cut short, so that they can be searched and piped."""
     cells = [[str(cell) for cell in row] for row in rows]

@@ -39,8 +39,11 @@ def add(settings: Settings, film: str, genres: str, imdb: str) -> None:
     if new is None:
         raise MailbotError('give the title and the year, as in "The Lantern Keepers (2026)"')
     with open_club(settings) as db:
-        match = _index(db).find(new.title, new.year, new.imdb, typos=False)
+        index = _index(db)
+        match = index.find(new.title, new.year, new.imdb, typos=False)
         known = match.film if match.exact else None
+        if known and known not in index.find(new.title, new.year, typos=False).films:
+            raise MailbotError(f"{new.imdb} is the id of {index.label(known)}")
         new = (known or new)._replace(imdb=new.imdb or (known and known.imdb))
         new = new._replace(genres=split_genres(genres) or new.genres)
         with db.transaction():

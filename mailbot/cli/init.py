@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from mailbot.cli._club import check_name
 from mailbot.domain import MailbotError
 from mailbot.settings import DEFAULT_FILE, Settings
 
@@ -33,12 +34,10 @@ def command(
 ) -> None:
     """Set up a club: ask for what the flags leave out, write the settings, and enrol you."""
     from mailbot.app.founding import PRESETS, found, likely_provider
-    from mailbot.commands.name import is_usable
 
     if config.exists() and not force:
         raise MailbotError(f"{config} already exists: edit it, or give --force to replace it")
-    if name and not is_usable(name):
-        raise MailbotError(f"{name!r} cannot be a name: use up to three words, with no digits, that are no command")
+    check_name(name)
     address = _address(flags["address"] or _ask("The club's mail address", "--address"))
     is_own_server = bool(flags["imap"] or flags["lmtp"])
     provider = provider or ("other" if is_own_server else likely_provider(address))

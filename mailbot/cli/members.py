@@ -2,7 +2,7 @@
 
 import click
 
-from mailbot.cli._club import existing_club, find_member, print_table, when
+from mailbot.cli._club import check_name, existing_club, find_member, print_table, when
 from mailbot.cli._options import with_settings
 from mailbot.domain import MailbotError, Member
 from mailbot.settings import Settings
@@ -23,16 +23,12 @@ def add(settings: Settings, addresses: tuple[str, ...], name: str | None) -> Non
     from mailbot.reading.message import address_in
     from mailbot.store import members
 
-    if name is not None:
-        from mailbot.commands.name import is_usable
-
-        if len(addresses) > 1:
-            raise MailbotError("--name goes with one address")
-        if not is_usable(name):
-            raise MailbotError(f"{name!r} cannot be a name: use up to three words, with no digits, that are no command")
+    if name is not None and len(addresses) > 1:
+        raise MailbotError("--name goes with one address")
     cleaned = {text: address_in(text.strip(",; ")) for text in addresses}
-    if bad := [text for text, address in cleaned.items() if not address]:
-        raise MailbotError(f"{bad[0]!r} is not one mail address; nobody was added")
+    if bad := [text for text, address in cleaned.items() if address in ("", settings.own_address.lower())]:
+        raise MailbotError(f"{bad[0]!r} is not one mail address other than the club's; nobody was added")
+    check_name(name)
     with open_club(settings) as db, db.transaction():
         added = [members.invite(db, address, name) for address in cleaned.values()]
     for member in added:
@@ -88,10 +84,13 @@ def merge(settings: Settings, duplicate: str, kept: str) -> None:
 @with_settings
 def remove(settings: Settings, member: str, yes: bool) -> None:
     """Erase a member and their ratings, as `forget me` does."""
-    from mailbot.store import members
+    from mailbot.store import log, members
 
     with existing_club(settings) as db:
-        found = find_member(db, member)
+        # Someone who never replied is no member, but their held ratings and their log can be erased too.
+        address = member.strip().lower()
+        is_newcomer = members.by_address(db, address) is None and bool(log.of_address(db, address))
+        found = Member(0, address) if is_newcomer else find_member(db, member)
         if not yes:
             click.confirm(f"Erase {found.address} and all their ratings?", abort=True)
         with db.transaction():

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 from mailbot.advice.consultation import Consultation
 from mailbot.advice.groups import has_veto
-from mailbot.commands._asking import ask
 from mailbot.commands._filters import parse_filters
+from mailbot.conversation.asking import ask
 from mailbot.conversation.turn import Turn
 from mailbot.domain import Member, Request
 from mailbot.store import members
+from mailbot.titles import find_typed, split_titles
 
 LARGEST = 20
 _WITH = re.compile(r"(?:^|[\s,;:])with\s", re.IGNORECASE)
@@ -27,6 +28,13 @@ class Company:
     filters: list[str] = field(default_factory=list)  # what stood among the names and is no name
 
     @property
+    def by_number(self) -> str:
+        """The group in words that hold no name, since a name must go when its owner is forgotten."""
+        return ", ".join(
+            [*(f"viewer-{person.query.viewer}" for person in self.people[1:]), *["average"] * self.by_average]
+        )
+
+    @property
     def unsure(self) -> list[str]:
         return [name for name, person in zip(self.names, self.people, strict=True) if not has_veto(person)]
 
@@ -36,15 +44,20 @@ def split_off_names(turn: Turn, argument: str) -> tuple[str, str]:
     names = [request.argument for request in turn.requests if request.name == "with"]
     if found := list(_WITH.finditer(argument)):
         tail = argument[found[-1].end() :]
-        # "Dances with Wolves" is a film. One known name shows that people are meant.
-        if any(_candidates(turn, name) for name in _pieces(tail)[:LARGEST]):
+        # "My Dinner with Andre" is a film, even in a club that has an Andre.
+        titles = turn.catalogue.titles
+        ends_in_title = any(
+            _WITH.search(title) and find_typed(titles, title, typos=False).films
+            for title in split_titles(titles, argument)[-1:]
+        )
+        if not ends_in_title and any(_candidates(turn, name) for name in _pieces(tail)[:LARGEST]):
             return argument[: found[-1].start()], ", ".join([tail, *names])
     return argument, ", ".join(names)
 
 
 def gather_company(turn: Turn, names: str) -> Company:
     """Also tells the sender who was left out and why, and asks those who have not consented yet."""
-    company = Company([turn.person], ["You"], by_average=bool(_AVERAGE.search(names)))
+    company = Company([turn.person], ["you"], by_average=bool(_AVERAGE.search(names)))
     unknown, ambiguous, waiting = list[str](), {}, {}
     pieces = _pieces(names)
     for name in pieces[:LARGEST]:
@@ -52,7 +65,7 @@ def gather_company(turn: Turn, names: str) -> Company:
         if len(found) > 1:
             ambiguous[name] = [member.handle for member in found[:LARGEST]]
         elif not found:
-            (unknown if parse_filters(name, turn.catalogue).unknown else company.filters).append(name)
+            (unknown if parse_filters(name, turn.catalogue.genres).unknown else company.filters).append(name)
         elif found[0].id == turn.member.id or found[0].handle in company.names:
             continue
         elif turn.has_consent_of(found[0]):
@@ -62,9 +75,9 @@ def gather_company(turn: Turn, names: str) -> Company:
             waiting[found[0].id] = found[0]
     asked = []
     if turn.may_change:
-        question = Request("consent", str(turn.member.id))
+        question = Request("consent")
         asked = [member.handle for member in waiting.values() if ask(turn, member.address, "ask_consent", question)]
-    elif waiting or (unknown and not turn.is_insider):
+    elif waiting:
         turn.hold.requests.append(Request("with", names))
     turn.say(
         "company",

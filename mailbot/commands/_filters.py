@@ -1,6 +1,7 @@
 """Reads "comedy, no horror, 1990s, hidden gems"."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,7 +24,7 @@ _SYNONYMS = {
 _DECADE_NAMES = ("twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties")
 _NEGATIONS = frozenset({"no", "not", "nothing", "without", "except", "excluding", "non"})
 _FILLER = re.compile(
-    "an?|the|some|something|any|anything|me|us|my|i|for|from|in|of|to|but|please|films?|movies?"
+    "an?|the|some|something|any|anything|me|us|my|i|for|from|in|of|to|please|films?|movies?"
     "|good|great|best|watch|see|tonight|one|more|too|only|era"
 )
 _WORD = re.compile(r"(?:(?:before|after|since|until) (?:the )?)?(?:\d{4} ?(?:-|to) ?\d{4}|[\w']+)")
@@ -59,8 +60,8 @@ class Filters:
         return mask
 
 
-def parse_filters(text: str, catalogue: Catalogue) -> Filters:
-    genres = {re.sub(r"\W", "", genre.lower()): genre for genre in catalogue.genres}
+def parse_filters(text: str, known_genres: Iterable[str]) -> Filters:
+    genres = {re.sub(r"\W", "", genre.lower()): genre for genre in known_genres}
     text = re.sub(r"(?<!\d)-|-(?!\d)", " ", text.lower().replace("’", "'").replace("–", "-"))
     for meaning, spellings in _SYNONYMS.items():
         text = re.sub(rf"\b(?:{spellings})\b", meaning, text)
@@ -81,6 +82,8 @@ def parse_filters(text: str, catalogue: Catalogue) -> Filters:
                 together = []
             elif word in _NEGATIONS:
                 negated = True
+            elif word == "but":
+                negated = False
             elif word == "gems":
                 filters.gems = not negated
             elif not _FILLER.fullmatch(word):

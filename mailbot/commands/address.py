@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from mailbot.commands._asking import ask
+from mailbot.conversation.asking import ask, open_offers
 from mailbot.conversation.command import Command, Topic
 from mailbot.conversation.turn import Note, Turn
 from mailbot.domain import Request, Syntax
@@ -13,7 +13,7 @@ from mailbot.store import members
 
 def run(turn: Turn, request: Request) -> None:
     if request.step == 2:
-        _move(turn, int(request.argument))
+        _move(turn)
         return
     # Outlook's plain text writes a link as "pat@example.org<mailto:pat@example.org>".
     address = address_in(request.argument.strip("<> ").partition("<")[0])
@@ -24,15 +24,20 @@ def run(turn: Turn, request: Request) -> None:
     elif request.step == 0:
         turn.ask_to_confirm(Request(request.name, address))
     else:
-        asked = ask(turn, address, "ask_address", Request(request.name, str(turn.member.id), request.step))
+        # One move at a time: whoever reads a mistyped address must not be able to take the membership later.
+        turn.withdrawn += [row for row in open_offers(turn, (request.name,)) if row.address != address]
+        asked = ask(turn, address, "ask_address", request)
         turn.say("address", outcome="asked" if asked else "capped", address=address)
 
 
-def _move(turn: Turn, member_id: int) -> None:
+def _move(turn: Turn) -> None:
     """This turn is the new address's."""
-    member, address = members.by_id(turn.db, member_id), turn.member.address
+    member, address = turn.asker, turn.member.address
     if member is None or member.address == address:
         turn.say("address", outcome="no member")
+        return
+    if turn.account.opinions:
+        turn.say("address", outcome="taken")
         return
     turn.end_with(partial(members.move, turn.db, member, address))
     turn.notes.append(Note(member.address, Section("address", {"outcome": "left", "address": address}), is_last=True))

@@ -4,11 +4,10 @@ from mailbot.conversation.command import Command
 from mailbot.conversation.turn import Note, Turn
 from mailbot.domain import Request, Syntax
 from mailbot.replies import Section
-from mailbot.store import members
 
 
 def run(turn: Turn, request: Request) -> None:
-    if asker := members.by_id(turn.db, int(request.argument)):
+    if asker := turn.asker:
         turn.account.consent_to(asker.id)
         turn.notes.append(Note(asker.address, Section("consent", {"name": turn.member.handle, "to_asker": True})))
         turn.say("consent", name=asker.handle, to_asker=False)

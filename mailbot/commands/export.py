@@ -15,7 +15,8 @@ def run(turn: Turn, request: Request) -> None:
     everything = sorted(turn.account.films_and_opinions(), key=lambda pair: pair[0].title)
     watched = [(*_cells(film), *_verdict(opinion)) for film, opinion in everything if opinion.seen]
     wanted = [_cells(film) for film, opinion in everything if opinion.wanted]
-    turn.attachments.append(_table("ratings.csv", ("Title", "Year", "imdbID", "Rating10", "WatchedDate"), watched))
+    # Not Letterboxd's WatchedDate, which would enter each film in the diary on the day that it was rated.
+    turn.attachments.append(_table("ratings.csv", ("Title", "Year", "imdbID", "Rating10", "Date Rated"), watched))
     if wanted:
         turn.attachments.append(_table("watchlist.csv", ("Title", "Year", "imdbID"), wanted))
     dismissed = [film for film, opinion in everything if opinion.dismissed]

@@ -20,7 +20,7 @@ def run(turn: Turn, request: Request) -> None:
     named = find_typed(turn.catalogue.titles, request.argument)
     allowed = turn.catalogue.excluding(turn.already_listed(request))
     # A film of that very title comes first, unless the words only name a genre: there is a film called Western.
-    is_genre = not parse_filters(request.argument, turn.catalogue).unknown
+    is_genre = not parse_filters(request.argument, turn.catalogue.genres).unknown
     titled = [film.id for film in named.films if film.id < len(allowed) and allowed[film.id] and not is_genre]
     films = list(dict.fromkeys(titled + ordered[allowed[ordered]][:COUNT].tolist()))[:COUNT]
     turn.remember_listing(request, films)

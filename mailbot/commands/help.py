@@ -11,4 +11,7 @@ def run(turn: Turn, request: Request) -> None:
     turn.say("help", topics={topic.value: [one for one in everything if one.topic is topic] for topic in Topic})
 
 
-COMMANDS = [Command(Syntax("help", ("help", "commands")), run, Topic.ACCOUNT, "help", "This list.")]
+# The last ones are commands that lack their argument.
+_PHRASES = ("help", "commands", "predict", "choose", "why", "find", "introduce", "unrate", "change address")
+
+COMMANDS = [Command(Syntax("help", _PHRASES), run, Topic.ACCOUNT, "help", "This list.")]

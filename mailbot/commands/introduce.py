@@ -1,6 +1,6 @@
 """Put two members in touch. The asker confirms, then the other agrees, and only then does either see an address."""
 
-from mailbot.commands._asking import ask
+from mailbot.conversation.asking import ask
 from mailbot.conversation.command import Command, Topic
 from mailbot.conversation.turn import Note, Turn
 from mailbot.domain import Request, Syntax
@@ -10,7 +10,7 @@ from mailbot.store import members
 
 def run(turn: Turn, request: Request) -> None:
     if request.step == 2:
-        _exchange(turn, int(request.argument))
+        _exchange(turn)
         return
     other = members.by_handle(turn.db, request.argument) if turn.is_insider and turn.member.id else None
     if other is None or other.hidden or other.id == turn.member.id:
@@ -20,13 +20,13 @@ def run(turn: Turn, request: Request) -> None:
         turn.ask_to_confirm(Request(request.name, f"viewer-{other.id}"))
         turn.say("introduce", outcome="confirm", name=other.handle, number=other.id)
     else:
-        asked = ask(turn, other.address, "ask_introduction", Request(request.name, str(turn.member.id), request.step))
+        asked = ask(turn, other.address, "ask_introduction", request)
         turn.say("introduce", outcome="asked" if asked else "capped", name=other.handle)
 
 
-def _exchange(turn: Turn, asker_id: int) -> None:
+def _exchange(turn: Turn) -> None:
     """This turn is the other member's."""
-    if asker := members.by_id(turn.db, asker_id):
+    if asker := turn.asker:
         own = {"outcome": "done", "name": turn.member.handle, "address": turn.member.address}
         turn.notes.append(Note(asker.address, Section("introduce", own)))
         turn.say("introduce", outcome="done", name=asker.handle, address=asker.address)

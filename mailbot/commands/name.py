@@ -8,13 +8,14 @@ from mailbot.conversation.command import Command, Topic
 from mailbot.conversation.turn import Turn
 from mailbot.domain import Request, Scope, Syntax
 from mailbot.store import members
+from mailbot.titles.published import GENRES
 
 LONGEST = 30
 _SYNTAX_WORDS = frozenset({"and", "with", "me", "myself", "you", "average", "mailbot"})
 
 
 def is_usable(name: str) -> bool:
-    """Other members get this text in their mail, so it must not pass for a rating, a command or an address."""
+    """Other members get this text in their mail, so it must not pass for a rating, a command, a filter or a link."""
     words = name.split()
     key = members.name_key(name)
     return (
@@ -23,6 +24,7 @@ def is_usable(name: str) -> bool:
         and all(word[0].isalpha() and members.name_key(word) not in _SYNTAX_WORDS for word in words)
         and all(unicodedata.category(c)[0] in "LM" or c in " '’-." for c in name)
         and not any("." in word[:-1] and len(word) > 4 for word in words)  # mail clients make a link of "evil.example"
+        and bool(parse_filters(name, GENRES).unknown)
         and not key.startswith("viewer")
         and key not in {members.name_key(phrase) for syntax in commands.GRAMMAR for phrase in syntax.phrases}
     )
@@ -31,7 +33,7 @@ def is_usable(name: str) -> bool:
 def run(turn: Turn, request: Request) -> None:
     name = " ".join(request.argument.strip('"“”').split())
     owner = members.by_handle(turn.db, name)
-    if not is_usable(name) or not parse_filters(name, turn.catalogue).unknown:
+    if not is_usable(name):
         outcome = "unusable"
     elif owner and owner.id != turn.member.id:
         outcome = "taken"
@@ -43,7 +45,7 @@ def run(turn: Turn, request: Request) -> None:
 
 COMMANDS = [
     Command(
-        Syntax("name", ("name", "name:", "my name is", "call me"), ".+"),
+        Syntax("name", ("name", "name:", "my name is"), ".+"),
         run,
         Topic.COMPANY,
         "name Pat",

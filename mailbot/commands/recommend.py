@@ -25,19 +25,18 @@ def with_others(turn: Turn, request: Request) -> None:
 def _list(turn: Turn, request: Request, wishes: str, names: str) -> None:
     company = gather_company(turn, names) if names else None
     wishes = ", ".join(filter(None, [wishes.strip(), *(company.filters if company else [])]))
-    filters = parse_filters(wishes, turn.catalogue)
+    filters = parse_filters(wishes, turn.catalogue.genres)
     allowed = filters.mask(turn.catalogue) & turn.catalogue.excluding(turn.already_listed(request))
     facts = {"wishes": wishes, "unknown": filters.unknown, "genres": sorted(turn.catalogue.genres)}
     if company and len(company.people) > 1:
         picks = groups.recommend(company.people, COUNT, allowed, by_average=company.by_average)
         films = [pick.film.id for pick in picks]
         turn.say("group", picks=picks, company=company, is_shortlist=False, **facts)
-        request = Request(
-            "recommend", f"{request.argument if request.name == 'recommend' else ''} with {names}", request.step
-        )
+        request = Request("recommend", f"{wishes} with {company.by_number}", request.step)
     elif request.name == "with":
         return
     else:
+        request = Request("recommend", wishes, request.step)
         own = turn.person.picks(turn.person.must_sees(_GEM_CANDIDATES if filters.gems else COUNT, allowed))
         if filters.gems:
             # Must-sees lean to what is popular, which would give the best known of the little known.

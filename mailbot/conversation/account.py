@@ -1,7 +1,7 @@
 """A working copy of one person's data. It is changed freely while their mail is handled, then saved or dropped."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -10,6 +10,12 @@ from mailbot.conversation.records import Before, Memo, encode
 from mailbot.domain import NEW_FILM, Film, Member, Opinion
 from mailbot.store import Conflict, Database, films, members, opinions
 from mailbot.titles import title_key
+
+
+class Change(NamedTuple):
+    revision: int
+    at: float
+    before: Before
 
 
 class Account:
@@ -53,14 +59,20 @@ class Account:
         self._new_by_name |= dict.fromkeys(_names(twin), twin)
         return twin.id
 
-    def set_opinion(self, film_id: int, opinion: Opinion) -> None:
+    def set_opinion(self, film_id: int, opinion: Opinion | None) -> None:
         old = self.opinions.get(film_id)
         if opinion != old:
-            self.opinions[film_id] = opinion
-            self._touched.add(film_id)
+            self._put(film_id, opinion)
             # A later date or another filled box is bookkeeping, which `undo` should pass over.
-            if old is None or opinion._replace(dated=old.dated, boxed=old.boxed) != old:
+            if old is None or opinion is None or opinion._replace(dated=old.dated, boxed=old.boxed) != old:
                 self._before.opinions.setdefault(film_id, old)
+
+    def _put(self, film_id: int, opinion: Opinion | None) -> None:
+        self._touched.add(film_id)
+        if opinion is None:
+            self.opinions.pop(film_id, None)
+        else:
+            self.opinions[film_id] = opinion
 
     def set_profile(self, **changes: Any) -> None:
         for name, value in changes.items():
@@ -72,26 +84,25 @@ class Account:
         self._consents[asker] = True
         self._before.consents.append(asker)
 
-    def undo(self) -> Before | None:
-        """Go back to before the last mail that changed anything, and return what was restored."""
-        last = opinions.last_undo(self._db, self.stored.id)
-        if last is None:
+    def last_change(self) -> Change | None:
+        """The last mail that changed anything."""
+        row = opinions.last_undo(self._db, self.stored.id)
+        if row is None:
             return None
-        self._undone, before = last[0], msgspec.json.decode(last[1], type=Before)
+        before = msgspec.json.decode(row[2], type=Before)
         before.opinions = {self._view.catalogue.survivor(film): old for film, old in before.opinions.items()}
-        for film_id, old in before.opinions.items():
-            self._touched.add(film_id)
-            if old is None:
-                self.opinions.pop(film_id, None)
-            else:
-                self.opinions[film_id] = old
         name = before.profile.get("name")
         if isinstance(name, str) and (owner := members.by_handle(self._db, name)) and owner.id != self.stored.id:
             before.profile["name"] = None  # another member has taken it since
-        profile: dict[str, Any] = before.profile
+        return Change(row[0], row[1], before)
+
+    def undo(self, change: Change) -> None:
+        self._undone = change.revision
+        for film_id, old in change.before.opinions.items():
+            self._put(film_id, old)
+        profile: dict[str, Any] = change.before.profile
         self.member = self.member._replace(**profile)
-        self._consents |= dict.fromkeys(before.consents, False)
-        return before
+        self._consents |= dict.fromkeys(change.before.consents, False)
 
     def save(self) -> Member:
         """Inside a transaction. Raises Conflict if someone else has changed this member since we read them."""

@@ -32,14 +32,15 @@ class Receipt:
         return guesses + [line for line in self.changed if not line.written]
 
 
-def settled(account: Account, entries: Iterable[Entry], arrived_at: float) -> list[Entry]:
+def settled(account: Account, entries: Iterable[Entry], arrived_at: float, answer: int | None) -> list[Entry]:
     """The entries with their dates, and with each tick that answers a question turned into its rating."""
     offers, result = account.memo.offers, []
     for entry in entries:
-        if entry.film.id in offers:
-            offered = offers.pop(entry.film.id)
-            if entry.boxed and entry.mark == Mark.SEEN:
-                entry = entry._replace(mark=Mark.RATED, rating=offered)
+        if offer := offers.get(entry.film.id):
+            account.memo.offers = {film: other for film, other in account.memo.offers.items() if other != offer}
+            # In a reply to any other mail of ours, a tick only means that they have seen the film.
+            if entry.boxed and entry.mark == Mark.SEEN and answer in (None, offer.answer):
+                entry = entry._replace(mark=Mark.RATED, rating=offer.rating)
         # A row from the future would outrank every rating to come.
         if not entry.exported or (entry.dated or 0) > arrived_at:
             entry = entry._replace(dated=arrived_at)

@@ -1,8 +1,19 @@
 """What a conversation stores as JSON. A field may be added with a default, and never renamed."""
 
+from typing import NamedTuple
+
 import msgspec
 
 from mailbot.domain import Entry, Opinion, Request
+from mailbot.store.holds import Held
+
+
+class Offer(NamedTuple):
+    """What a tick beside a film means. The choices in one question share one offer."""
+
+    rating: float
+    answer: int  # the mail of ours that asked
+    question: int
 
 
 class Memo(msgspec.Struct, omit_defaults=True):
@@ -14,7 +25,7 @@ class Memo(msgspec.Struct, omit_defaults=True):
     digested: list[int] = []
     listing: Request | None = None  # what `more` goes on with
     listed: list[int] = []
-    offers: dict[int, float] = {}  # the rating that a tick gives, for each choice in an open question
+    offers: dict[int, Offer] = {}  # for each film that is a choice in an open question
 
 
 class Hold(msgspec.Struct, omit_defaults=True):
@@ -26,6 +37,7 @@ class Hold(msgspec.Struct, omit_defaults=True):
     repeated: bool = False  # shown a second time, which is the last
     invited: bool = False  # it came with the join phrase
     memo: Memo | None = None
+    asker: int | None = None  # from its row
 
     def __bool__(self) -> bool:
         return bool(self.entries or self.requests)
@@ -40,6 +52,10 @@ class Before(msgspec.Struct, omit_defaults=True):
 
     def __bool__(self) -> bool:
         return bool(self.opinions or self.profile or self.consents)
+
+
+def read_hold(row: Held) -> Hold:
+    return msgspec.structs.replace(msgspec.json.decode(row.body, type=Hold), asker=row.asker)
 
 
 def encode(record: Memo | Hold | Before) -> str:

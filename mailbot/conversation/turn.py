@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from mailbot.advice.adviser import View, shares_with_club
 from mailbot.advice.consultation import Consultation
 from mailbot.conversation.account import Account
-from mailbot.conversation.records import Hold
-from mailbot.domain import Film, Member, Proof, Request, Scope
+from mailbot.conversation.records import Hold, read_hold
+from mailbot.domain import Film, Member, Proof, Request, Scope, new_answer
 from mailbot.replies import Attachment, Section
 from mailbot.settings import Settings
-from mailbot.store import Database, members, opinions
+from mailbot.store import Database, holds, members, opinions
 from mailbot.titles import find_typed
 
 LONGEST_LISTING = 2000  # films that `more` remembers
@@ -39,8 +39,9 @@ class Turn:
         self.attachments: list[Attachment] = []
         self.notes: list[Note] = []
         self.hold = Hold()
-        self.has_open_hold = False  # the mail replies to a question of ours, and has not settled it
-        self.used_holds: list[int] = []
+        self.answer = new_answer()  # names the mail that this turn sends
+        self.settles_hold = self.declines_hold = False  # of `answered_hold`
+        self.withdrawn: list[holds.Held] = []
         self.saves_account = proof.scope is not None
         self.final_write: Callable[[], None] | None = None
         self.erased = False
@@ -54,6 +55,24 @@ class Turn:
         """Whether we know that this address belongs to someone in the club. Outsiders are shown no member."""
         stored = self.account.stored
         return stored.confirmed or stored.invited or (self.member.confirmed and self.saves_account)
+
+    @cached_property
+    def answered_hold(self) -> Hold | None:
+        """What waits for a reply to the answer that this mail replies to."""
+        row = None if self.proof.answer is None else holds.get(self.db, self.member.address, self.proof.answer)
+        return None if row is None else read_hold(row)
+
+    @cached_property
+    def other_holds(self) -> list[Hold]:
+        """What waits from this address's other mail, oldest first."""
+        rows = holds.from_own_mail(self.db, self.member.address)
+        return [read_hold(row) for row in rows if row.answer != self.proof.answer]
+
+    @property
+    def asker(self) -> Member | None:
+        """The member whose question the sender is answering."""
+        hold = self.answered_hold
+        return None if hold is None or hold.asker is None else members.by_id(self.db, hold.asker)
 
     def say(self, template: str, **facts: Any) -> None:
         self.sections.append(Section(template, facts))
@@ -70,7 +89,10 @@ class Turn:
     @cached_property
     def person(self) -> Consultation:
         """The sender's advice. Use it only once the mail's ratings have been entered."""
-        return Consultation(self.view, self.member.id or None, self.account.opinions, self.has_consent_of)
+        account = self.account
+        return Consultation(
+            self.view, self.member.id or None, account.opinions, self.has_consent_of, account.memo.asked
+        )
 
     def consult(self, member: Member) -> Consultation:
         """Another member's advice, for a group."""

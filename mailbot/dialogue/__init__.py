@@ -3,8 +3,9 @@
 from mailbot.commands import COMMANDS
 from mailbot.conversation.command import Topic
 from mailbot.conversation.recording import Receipt, record, settled
+from mailbot.conversation.records import Offer
 from mailbot.conversation.turn import Turn
-from mailbot.dialogue.holding import hold_back, settle
+from mailbot.dialogue.settling import hold_back, settle
 from mailbot.domain import Letter, Mark, Request
 from mailbot.replies import Attachment, Section, plain_text
 
@@ -18,12 +19,13 @@ def converse(turn: Turn, letter: Letter, arrived_at: float, *, is_reply: bool) -
     account = turn.account
     waiting = settle(turn, letter)
     if waiting.ends_turn:
+        hold_back(turn, [], waiting)
         return True
     typed = [request for request in dict.fromkeys(letter.requests) if COMMANDS[request.name].run]
     ballots = [request for request in typed if request.name == "ballot"]
     typed = [request for request in typed if request not in ballots[:-1]]
     requests = list(dict.fromkeys([*waiting.requests, *typed[:MOST_REQUESTS]]))
-    entries = [*waiting.entries, *settled(account, letter.entries, arrived_at)]
+    entries = [*waiting.entries, *settled(account, letter.entries, arrived_at, turn.proof.answer)]
     has_ratings = any(entry.mark == Mark.RATED for entry in entries)
     if has_ratings and [request.name for request in requests] == ["recommend"] and not requests[0].argument:
         requests = []  # ratings under the subject "Recommendations please" ask for the whole report
@@ -37,7 +39,8 @@ def converse(turn: Turn, letter: Letter, arrived_at: float, *, is_reply: bool) -
         return True
 
     advised = any(COMMANDS[request.name].topic is Topic.ADVICE or request.name == "with" for request in requests)
-    is_useful = bool(entries or waiting.was_settled or [request for request in requests if request.name != "help"])
+    is_puzzled = any(problem.choices for problem in letter.problems)
+    is_useful = bool(entries or requests or waiting.was_settled or letter.imports or is_puzzled)
     if has_ratings and not advised:
         _run(turn, [Request("report")])
     elif not entries and not turn.sections and not turn.hold and not (letter.problems and account.opinions):
@@ -67,7 +70,9 @@ def _give_receipt(turn: Turn, letter: Letter, receipt: Receipt) -> None:
     if not (receipt.changed or receipt.unchanged or receipt.outdated or letter.problems or letter.imports):
         return
     memo = turn.account.memo
-    memo.offers |= {film.id: one.rating for one in letter.problems if one.rating for film in one.choices}
+    for number, problem in enumerate(letter.problems):
+        if problem.rating:
+            memo.offers |= {film.id: Offer(problem.rating, turn.answer, number) for film in problem.choices}
     memo.offers = dict(list(memo.offers.items())[-MOST_OFFERS:])
     facts = {
         "receipt": receipt,

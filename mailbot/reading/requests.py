@@ -44,7 +44,6 @@ _PROSE_WORD = re.compile(
     r"\b(?:i|we|you|your|he|she|they|it|is|are|was|were|am|has|have|had|will|would|should|could|attached)\b|n't\b",
     re.IGNORECASE,
 )
-_ANY_WORDS = "join"  # its argument is the organiser's phrase, which may well read like prose
 _LONGEST_COMMAND = 1_000
 
 
@@ -176,7 +175,9 @@ def _rates_an_unknown_film(finder: Finder, syntax: Syntax, argument: str) -> boo
 def _is_prose(finder: Finder, syntax: Syntax, argument: str) -> bool:
     # A command that works with no argument can pass over stray words in one.
     strict = syntax.mark or not re.fullmatch(syntax.argument, "")
-    if syntax.name == _ANY_WORDS or not (_PROSE_START.match(argument) or (strict and _PROSE_WORD.search(argument))):
+    if not strict and argument.lower().startswith("not "):  # "recommend not horror"
+        return False
+    if not (_PROSE_START.match(argument) or (strict and _PROSE_WORD.search(argument))):
         return False
     if parse_reference(argument).bracketed or ";" in argument:
         return False

@@ -9,6 +9,7 @@ from mailbot.store.database import Database, slots
 
 class Event(StrEnum):
     ANSWERED = "answered"
+    LINK = "answered link"
     UNPROVEN = "answered unproven"
     EMPTY = "answered empty"  # a proven mail that held nothing that we could use
     ASKED = "asked"  # we wrote on another member's behalf

@@ -116,7 +116,7 @@ def merge(db: Database, duplicate: Member, kept: Member) -> Member:
 
 
 def move(db: Database, member: Member, address: str) -> None:
-    """Change a member's address, taking over whatever was stored under the new one."""
+    """Change a member's address, in place of any empty membership that the new one has."""
     if other := by_address(db, address):
         member = merge(db, other, member)
     save(db, member._replace(address=address))
@@ -127,6 +127,8 @@ def _move_mail(db: Database, old: str, new: str) -> None:
     """Leave nothing under the old address, where a later `forget me` would miss it."""
     db.run("UPDATE log SET address = ? WHERE address = ?", new, old)
     db.run("DELETE FROM holds WHERE address = ?", old)
+    for queue in ("inbox", "outbox"):
+        db.run(f"DELETE FROM {queue} WHERE address = ? AND parked = 1", old)
 
 
 def flag(db: Database, reasons: Mapping[int, str]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailbot.domain import Opinion
-from mailbot.store.database import Database
+from mailbot.store.database import Database, Row
 
 UNDO_DEPTH = 10
 
@@ -82,10 +82,10 @@ def push_undo(db: Database, member: int, revision: int, before: str) -> None:
     )
 
 
-def last_undo(db: Database, member: int) -> tuple[int, str] | None:
-    """The revision of the member's last change, and what was there before it."""
-    rows = db.rows("SELECT revision, before FROM undo WHERE member = ? ORDER BY revision DESC LIMIT 1", member)
-    return (rows[0][0], rows[0][1]) if rows else None
+def last_undo(db: Database, member: int) -> Row | None:
+    """The revision and the time of the member's last change, and what was there before it."""
+    rows = db.rows("SELECT revision, at, before FROM undo WHERE member = ? ORDER BY revision DESC LIMIT 1", member)
+    return rows[0] if rows else None
 
 
 def drop_undo(db: Database, member: int, revision: int) -> None:

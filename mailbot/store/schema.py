@@ -87,8 +87,10 @@ CREATE TABLE holds (
     asker INTEGER REFERENCES members ON DELETE CASCADE,
     at DOUBLE PRECISION NOT NULL,
     body TEXT NOT NULL,
+    declined INTEGER NOT NULL,
     PRIMARY KEY (address, answer)
 );
+CREATE INDEX holds_asker ON holds (asker);
 CREATE TABLE bundles (id INTEGER PRIMARY KEY, slot TEXT UNIQUE, notes TEXT NOT NULL, keep_until DOUBLE PRECISION);
 CREATE TABLE bundle_parts (
     bundle INTEGER NOT NULL REFERENCES bundles, name TEXT NOT NULL, part INTEGER NOT NULL, bytes {blob} NOT NULL,

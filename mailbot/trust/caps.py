@@ -5,6 +5,7 @@ mail is parked, because while it waited it would hold up the real member's later
 """
 
 import time
+from itertools import takewhile
 
 from mailbot.domain import DAY, HOUR
 from mailbot.store import Database, log
@@ -27,9 +28,11 @@ class MustPark(Exception):
     pass
 
 
-def check_proven(db: Database, address: str, thread: str) -> None:
+def check_proven(db: Database, address: str, thread: str, *, by_link: bool) -> None:
+    """Links have a budget of their own, as others may have been forwarded them."""
+    events = (Event.LINK,) if by_link else (Event.ANSWERED, Event.EMPTY)
     now = time.time()
-    answers = [row for row in log.of_address(db, address, now - DAY) if row.event in (Event.ANSWERED, Event.EMPTY)]
+    answers = [row for row in log.of_address(db, address, now - DAY) if row.event in events]
     budgets = [(answers, cap) for cap in PROVEN_PER_ADDRESS]
     budgets.append(([row for row in answers if row.thread == thread], PROVEN_PER_THREAD))
     waits = [rows[-limit].at + period - now for rows, (limit, period) in budgets if len(rows) >= limit]
@@ -37,18 +40,21 @@ def check_proven(db: Database, address: str, thread: str) -> None:
         raise MustWait(max(waits))
 
 
-def check_unproven(db: Database, address: str, *, is_member: bool) -> None:
+def check_unproven(db: Database, address: str, *, is_member: bool) -> int:
+    """Return how many more answers the address may have after this one."""
     now = time.time()
     limit, period = UNPROVEN_PER_ADDRESS
-    if sum(row.event == Event.UNPROVEN for row in log.of_address(db, address, now - period)) >= limit:
+    left = limit - sum(row.event == Event.UNPROVEN for row in log.of_address(db, address, now - period))
+    if left <= 0:
         raise MustPark("past the cap on unproven mail from this address")
     # Members are spared the overall cap: mail from made-up addresses must not shut them out.
     if not is_member and any(log.times(db, Event.UNPROVEN, now - period)[0] >= n for n, period in UNPROVEN_OVERALL):
         raise MustPark("past the cap on unproven mail from all strangers")
+    return left - 1
 
 
-def is_looping(db: Database, address: str) -> bool:
-    """Whether an address keeps answering us with nothing to say, as a robot that does not mark its mail would."""
+def empty_replies_left(db: Database, address: str) -> int:
+    """A robot that does not mark its mail would go on for ever answering us with nothing to say."""
     events = [row.event for row in log.of_address(db, address, time.time() - DAY)]
-    answers = [event for event in events if event in (Event.ANSWERED, Event.EMPTY)]
-    return answers[-EMPTY_REPLIES_IN_A_ROW:] == [Event.EMPTY] * EMPTY_REPLIES_IN_A_ROW
+    answers = [event for event in reversed(events) if event in (Event.ANSWERED, Event.EMPTY)]
+    return EMPTY_REPLIES_IN_A_ROW - len(list(takewhile(lambda event: event == Event.EMPTY, answers)))

@@ -2,21 +2,16 @@
 
 import hmac
 import re
-import secrets
 import time
 from base64 import b32decode, b32encode
 from typing import NamedTuple
 
-from mailbot.domain import DAY, Scope
+from mailbot.domain import ANSWER_BITS, DAY, Scope
 
 LIFETIME_DAYS = 30
 PATTERN = "[a-z2-7]{20}"
 IN_SUBJECT = re.compile(rf"\s*\[#({PATTERN})\]")
 IN_MESSAGE_ID = re.compile(rf"<?({PATTERN})\.\w+@")
-
-# 100 bits, as 20 letters: 2 of scope, 8 of the day, 30 that name our answer, and 60 of signature. The whole day
-# number is signed, so a token does not come back to life when its 8 bits repeat.
-_ANSWER_BITS = 30
 
 
 class Token(NamedTuple):
@@ -26,11 +21,12 @@ class Token(NamedTuple):
     text: str
 
 
-def new_answer() -> int:
-    return secrets.randbits(_ANSWER_BITS)
-
-
 class Signer:
+    """A token is 100 bits, as 20 letters: 2 of scope, 8 of the day, 30 that name our answer, and 60 of signature.
+
+    The whole day number is signed, so a token does not come back to life when its 8 bits repeat.
+    """
+
     def __init__(self, secret: str) -> None:
         self._key = secret.encode()
 
@@ -41,7 +37,7 @@ class Signer:
         """None unless we issued this token to this address, within its lifetime."""
         if not re.fullmatch(PATTERN, text):
             return None
-        head, answer = divmod(int.from_bytes(b32decode(text[:8], casefold=True)), 2**_ANSWER_BITS)
+        head, answer = divmod(int.from_bytes(b32decode(text[:8], casefold=True)), 2**ANSWER_BITS)
         scope, day = divmod(head, 256)
         tomorrow = _today() + 1  # another server's clock may be ahead of ours
         issued = tomorrow - (tomorrow - day) % 256
@@ -51,7 +47,7 @@ class Signer:
         return Token(Scope(scope), answer, days_left, text)
 
     def _sign(self, address: str, scope: int, day: int, answer: int) -> str:
-        payload = ((scope * 256 + day % 256) * 2**_ANSWER_BITS + answer).to_bytes(5)
+        payload = ((scope * 256 + day % 256) * 2**ANSWER_BITS + answer).to_bytes(5)
         signature = hmac.digest(self._key, payload + f"{day} {address}".encode(), "sha256")
         return b32encode(payload + signature[:10]).decode().lower()[:20]
 

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from mailbot import replies
 from mailbot.conversation.turn import LONGEST_LISTING, Turn
 from mailbot.dialogue import converse
-from mailbot.dialogue.holding import find_hold
 from mailbot.domain import Entry, Letter, Mark, Proof, Request, Scope
 from mailbot.outgoing import Outgoing
 from mailbot.pipeline import Club
@@ -15,6 +14,7 @@ from mailbot.replies import Block
 from mailbot.store.log import Event
 from mailbot.titles.typed import find_typed, parse_reference
 from mailbot.trust import caps
+from mailbot.trust.admission import recall_invitation
 
 
 class DeadLink(Exception):
@@ -37,7 +37,7 @@ def rate(club: Club, who: str, token: str, ratings: Mapping[str, int | None], *,
     """Store the ratings, by film label, mail the receipt, and return how many there were."""
     turn = _turn(club, who, token)
     if not club.settings.trust_senders:
-        caps.check_proven(club.db, turn.member.address, thread="web")
+        caps.check_proven(club.db, turn.member.address, thread="web", by_link=True)
     entries, passed_over = [], []
     for label, rating in ratings.items():
         match = find_typed(turn.catalogue.titles, label, typos=False)
@@ -59,7 +59,10 @@ def rate(club: Club, who: str, token: str, ratings: Mapping[str, int | None], *,
     if entries:
         outgoing.echo()
     with club.db.transaction():
-        outgoing.save(Event.ANSWERED, f"films: {len(entries)}; from the web page", thread="web")
+        if entries:
+            outgoing.save(Event.LINK, f"films: {len(entries)}; from the web page", thread="web")
+        else:
+            turn.account.save()
     return len(entries)
 
 
@@ -72,6 +75,7 @@ def _turn(club: Club, who: str, token: str) -> Turn:
     if checked is None or checked.scope != Scope.RATE:
         raise DeadLink
     turn = club.turn(address, Proof(Scope.RATE, checked.answer))
-    if not turn.member.id and find_hold(turn) is None:
+    if not turn.member.id and turn.answered_hold is None:
         raise DeadLink
+    recall_invitation(turn)
     return turn

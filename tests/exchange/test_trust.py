@@ -44,7 +44,7 @@ def test_a_protest_confirms_nothing(wary, protest):
     join(wary, BOB, "Alien 9")
     forged = wary.ask(BOB, "Alien (1979) 2")
     wary.reply(forged, protest)
-    wary.reply(forged, "yes")
+    assert "Nothing is waiting" in wary.reply(forged, "yes").text
     assert stored_ratings(wary.db, BOB) == ALIEN
 
 

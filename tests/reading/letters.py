@@ -8,7 +8,7 @@ from mailbot.reading.body import read_body
 from mailbot.titles import TitleIndex
 
 BARE = ("yes", "help", "report", "more", "hide", "export", "undo", "weekly", "stop", "forget me", "surprise me")
-WITH_WORDS = ("with", "choose", "predict", "why", "similar to", "introduce", "name", "find", "join")
+WITH_WORDS = ("with", "choose", "predict", "why", "similar to", "introduce", "name", "find")
 GRAMMAR = (
     *(Syntax(name, (name,)) for name in BARE),
     *(Syntax(name, (name,), ".+") for name in WITH_WORDS),

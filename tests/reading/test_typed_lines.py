@@ -189,7 +189,7 @@ def test_prose_says_nothing(line):
         ("recommend comedy, no horror, 1990s", "recommend", "comedy, no horror, 1990s"),
         ("choose I, Robot; Iron Man 2", "choose", "I, Robot; Iron Man 2"),
         ("change address pat@example.org.", "change address", "pat@example.org"),
-        ("join we love films", "join", "we love films"),
+        ("recommend not horror", "recommend", "not horror"),
         ("watchlist", "watchlist", ""),
     ],
 )

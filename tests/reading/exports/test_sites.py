@@ -183,6 +183,6 @@ def test_trakts_csv(said):
 
 def test_our_own_export_reads_back(said):
     header = "Title,Year,imdbID"
-    ratings = f"{header},Rating10,WatchedDate\nAlien,1979,tt0078748,3.5,2024-01-01\nHeat,1995,,,\n'=Qz(),2026,,2,"
+    ratings = f"{header},Rating10,Date Rated\nAlien,1979,tt0078748,3.5,2024-01-01\nHeat,1995,,,\n'=Qz(),2026,,2,"
     assert said(ratings) == {"Alien": 3.5, "Heat": "seen", "=Qz()": 2}
     assert said(f"{header}\nVertigo,1958,tt0052357", "watchlist.csv") == {"Vertigo": "wanted"}
