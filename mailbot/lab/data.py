@@ -1,9 +1,11 @@
 """Ratings, films and descriptions from a user's CSV files, and results written back under the files' own ids."""
 
 import csv
+import re
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +34,9 @@ _TEXTS = {
     "tags": ("tags", "tag"),
     "keywords": ("keywords",),
 }
+# Three digits after the mark could be thousands, so such an id stays as it is written.
+_NUMBER = re.compile(r"\d{1,30}([.,]0{1,2})?|\d([.,]\d{1,20})?[eE]\+\d\d?")
+_MISSING = frozenset({"", "nan", "na", "n/a", "null", "inf", "#n/a", "#ref!", "#value!", "#div/0!", "#name?"})
 
 
 class _Rows(NamedTuple):
@@ -48,12 +53,13 @@ class _Ids(dict[str, int]):
         self.spellings: list[str] = []
 
     def __missing__(self, text: str) -> int:
-        whole, _, fraction = text.replace(",", ".").partition(".")
-        numeric = whole.isdecimal() and fraction in ("", "0", "00")
-        key = whole.lstrip("0") if numeric else text
+        spelling = key = text
+        if _NUMBER.fullmatch(text) and (value := Decimal(text.replace(",", "."))) == int(value):
+            key = str(int(value))
+            spelling = text if text.isdecimal() else key
         number = self[text] = self._numbers.setdefault(key, len(self._numbers))
         if number == len(self.spellings):
-            self.spellings.append(whole if numeric else text)
+            self.spellings.append(spelling)
         return number
 
 
@@ -123,7 +129,7 @@ def _records(path: Path, columns: Columns, required: Collection[str]) -> Iterato
         for line, cells, overlong in read_table(path.read_bytes(), columns, required).records(*columns):
             if overlong:
                 raise TableError(f"line {line} has more cells than headings: put quotes around a cell with a comma")
-            if not cells[0]:
+            if cells[0].lower() in _MISSING:
                 raise TableError(f"line {line} has no {next(iter(columns))}")
             yield line, cells
         if not line:
@@ -136,7 +142,7 @@ def _read_ratings(path: Path, users: _Ids, columns: _Ids) -> _Rows:
     viewers, films, ratings = array("i"), array("i"), array("f")
     for line, (movie, user, cell) in _records(path, _RATINGS, _RATINGS):
         rating = to_number(cell)
-        if not user:
+        if user.lower() in _MISSING:
             raise MailbotError(f"{path}: line {line} has no user")
         if rating is None or not LOWEST_RATING <= rating <= HIGHEST_RATING:
             hint = "; double the ratings if they are stars" if rating == 0.5 else ""

@@ -89,7 +89,7 @@ def test_files_as_a_spreadsheet_saves_them_give_the_same_result():
     run(*FILES, *OUTPUTS)
     clean = rows("predictions.csv")
     saved = Path("train.csv").read_text().replace(",", ";").replace("user;movie;rating", "User ID;Movie ID;Rating")
-    saved = saved.replace("\n100;", "\n100,0;").replace(";7\n", ";7,0\n")
+    saved = saved.replace("\n100;", "\n100,0;").replace("\n103;", "\n1,03E+02;").replace(";7\n", ";7,0\n")
     Path("train.csv").write_bytes(f"Our ratings\n\n{saved};;\n".replace("\n", "\r\n").encode("utf-16"))
     run(*FILES, *OUTPUTS)
     assert rows("predictions.csv") == clean
@@ -102,6 +102,7 @@ def test_files_as_a_spreadsheet_saves_them_give_the_same_result():
         ("1,7,0.5", "double the ratings"),
         ("1,7,", "line 542, '' is not a rating"),
         (",7,5", "line 542 has no user"),
+        ("1,#N/A,5", "line 542 has no movie"),
         ("1,7,7,5", "line 542 has more cells than headings"),
     ],
 )

@@ -26,6 +26,7 @@ from mailbot.engine.storage import from_arrays, to_arrays
 
 MOST_PAIRS = 1e9  # of films that one viewer loved; beyond it the viewers with the most pairs are left out
 MOST_RELATED = 8192  # only the most loved films are offered as similar to another
+FEWEST_IN_COMMON = 3  # lovers of both, for `similar`: fewer would show one member's ratings to the others
 DAMPING = 0.3
 _FILMS_AT_ONCE = 512
 
@@ -52,9 +53,10 @@ class ItemKnn(Model):
         return cls(overall_mean(ratings), film_averages(ratings), community.members, *similar)
 
     def similar(self, film: int, count: int, allowed: NDArray[np.bool_] | None = None) -> tuple[Ints, Floats]:
-        """Films and their similarities, best first. There are none for a film that nobody has loved."""
+        """Films and their similarities, best first. There are none for a film that too few have loved."""
         films, similarities = self.related[film], self.similarities[film]
-        kept = np.flatnonzero((similarities > 0) & (True if allowed is None else allowed[films]))[:count]
+        enough = similarities > (FEWEST_IN_COMMON - 0.5) * self.scales[film] * self.scales[films]
+        kept = np.flatnonzero(enough & (similarities > 0) & (True if allowed is None else allowed[films]))[:count]
         return films[kept], similarities[kept].astype(np.float64)
 
     def consult(self, query: Query, neighbours: Neighbours) -> Taste:
