@@ -58,7 +58,9 @@ class Appeal:
             behind[0][watching.front], behind[1][watching.front] = watch, favour
             watch, favour = behind
         _, relatives, closeness = fitted.kinship.of(person.seen)
-        kin = np.bincount(fitted.front_places[relatives] if front else relatives, closeness * closeness, len(table))
+        # A shared cast and synopsis on top of a shared title make a film no likelier to be watched.
+        ties = np.minimum(closeness, 0.6) ** 2 * (closeness > 0.2)
+        kin = np.bincount(fitted.front_places[relatives] if front else relatives, ties, len(table))
         later = (year_counts(fitted.years[person.seen]) + 0.3) / (len(person.seen) * watching.later + 0.3)
         return {
             "watch": watch,
