@@ -45,7 +45,7 @@ def questions(taste: Taste, count: int, allowed: NDArray[np.bool_] | None = None
 def _resemblance(taste: Taste) -> Floats:
     """By seat, averaging 1: keen viewers count for more, as do those who watch what the person watches."""
     panel = taste.neighbours.panel
-    weights = panel.present * panel.counts**0.2
+    weights = panel.present * np.sqrt(panel.counts)
     if len(taste.query.films):
         weights *= (panel.overlap(taste.query).n + 0.5) ** 2 / (panel.counts + 50)
     if (seat := panel.seat(taste.query.viewer)) is not None:
@@ -70,7 +70,7 @@ def _plan(doubt: Floats, importance: Floats, seen: Floats, weights: Floats, coun
         own = doubt.diagonal()
         lessons = doubt[:, len(doubt) :] ** 2 @ importance / own
         # An answer is worth more from someone who could answer few of the questions before it.
-        worth = lessons * (weights / (1 + answers) ** 2 @ seen)
+        worth = lessons * (weights / (1 + 2 * answers) ** 2 @ seen)
         worth[planned] = -np.inf
         film = int(worth.argmax())
         planned.append(film)
