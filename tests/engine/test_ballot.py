@@ -43,3 +43,30 @@ def test_a_club_with_no_ratings_is_asked_about_famous_films():
     empty = camps(0, 500)
     films = [film._replace(fame=0.3 * (film.id % 25 == 7)) for film in empty.films]
     assert (ask(replace(empty, films=films), 10) % 25 == 7).all()
+
+
+def test_which_of_a_ballots_films_were_seen_tells_the_camp():
+    community, ballot = camps(300), np.arange(20)
+    model = algorithm("default").fit(community)
+    for camp in (0, 1):
+        taste = consult(model, community, [], [], watched=ballot[camp::2], asked=ballot)
+        comedies, horrors = taste.predict(np.arange(20, 120)).reshape(-1, 2).mean(axis=0)
+        assert (horrors - comedies if camp else comedies - horrors) > 1
+
+
+def test_someone_who_has_seen_most_of_a_ballot_is_taken_for_a_keen_viewer():
+    random = np.random.default_rng(0)
+    keen = np.arange(400)[:, None] % 2 == 0
+    table = np.rint(random.normal(np.where(keen, 5, 8), 1, (400, 200))).clip(1, 10)
+    community = community_of(table * (random.random(table.shape) < np.where(keen, 0.8, 0.1)))
+    model, ballot, rest = algorithm("default").fit(community), np.arange(20), np.arange(20, 200)
+    few, most = (consult(model, community, [], [], watched=ballot[:seen], asked=ballot) for seen in (2, 18))
+    assert most.predict(rest).mean() < few.predict(rest).mean() - 0.5
+
+
+def test_an_unanswered_ballot_changes_no_prediction():
+    community, films = camps(), np.arange(120)
+    model = algorithm("default").fit(community)
+    before = consult(model, community, [], []).predict(films)
+    for ballot in (films[:20], np.array([3, 500]), np.array([500])):
+        assert np.allclose(consult(model, community, [], [], asked=ballot).predict(films), before)

@@ -36,11 +36,23 @@ class Person:
         self.scale = float(personal_scale(self.surprises @ (self.residuals / self.noise), len(rows)))
 
     def _habits(self, asked: Ints) -> Floats:
-        """Answering a short ballot of famous films does not make someone a light viewer of famous films."""
-        if len(self.seen) and not len(asked):
-            return habits(self.trait_sums, np.array(len(self.seen)))
-        chosen = self.fitted.table[self.seen[~np.isin(self.seen, asked)], self.fitted.factors :].sum(axis=0)
-        return habits(chosen, np.array(max(len(self.seen), USUAL_VIEWINGS)))
+        """Answering a short ballot of famous films does not make someone a light viewer of famous films.
+
+        What tells is how many of its films they had seen, and which, against what the usual viewer would have.
+        """
+        fitted = self.fitted
+        if not len(asked):
+            return habits(self.trait_sums, np.array(len(self.seen) or USUAL_VIEWINGS))
+        on_ballot = np.isin(self.seen, asked)
+        chosen, answered = (fitted.table[self.seen[part], fitted.factors :] for part in (~on_ballot, on_ballot))
+        asked = asked[(asked >= 0) & (asked < len(fitted.table))]  # a ballot can name films that this model lacks
+        shares = fitted.watching.audience[asked] / fitted.watching.audience.sum()
+        usual_answer = shares @ fitted.table[asked, fitted.factors :] / max(shares.sum(), 1e-30)
+        # Both are damped by a few usual answers.
+        keenness = (len(answered) + 3) / (USUAL_VIEWINGS * shares.sum() + 3)
+        leaning = (answered - usual_answer).sum(axis=0) / (len(answered) + 3)
+        viewings = max(len(self.seen), USUAL_VIEWINGS * max(keenness, 1))
+        return habits(chosen.sum(axis=0) + (viewings - len(chosen)) * leaning, np.array(viewings))
 
     @cached_property
     def covariance(self) -> Floats:
