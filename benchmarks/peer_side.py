@@ -99,23 +99,36 @@ def ease(ratings, given):
     return {"top": tops, "seconds": seconds}
 
 
-def lenskit_advice(ratings, given):
-    """For each newcomer, user kNN scores the candidates and then each held-out tenth."""
+def lenskit_adviser(ratings):
+    """A function by which user kNN scores a newcomer's candidates, and then each held-out tenth."""
     from lenskit.data import ItemList, RecQuery, from_interactions_df
     from lenskit.knn import UserKNNScorer
     from lenskit.logging import LoggingConfig
 
     LoggingConfig().apply()  # otherwise it formats and prints every debugging message
-    model, catalogue, seconds = UserKNNScorer(max_nbrs=50), np.unique(ratings.indices), []
+    model, catalogue = UserKNNScorer(max_nbrs=50), np.unique(ratings.indices)
     model.train(from_interactions_df(_frame(ratings)))
-    for films, points in zip(given["films"], given["ratings"], strict=True):
-        candidates, tenths = np.setdiff1d(catalogue, films), np.arange(len(films)) % 10
-        started = time.process_time()
+
+    def advise(films, points):
+        candidates, tenths = catalogue[~np.isin(catalogue, films)], np.arange(len(films)) % 10
         model(RecQuery(user_items=ItemList(films, rating=points)), ItemList(candidates)).top_n(TOP)
         for held in tenths == np.arange(10)[:, None]:
             model(RecQuery(user_items=ItemList(films[~held], rating=points[~held])), ItemList(films[held]))
+
+    return advise
+
+
+def lenskit_advice(ratings, given):
+    advise, seconds = lenskit_adviser(ratings), []
+    for films, points in zip(given["films"], given["ratings"], strict=True):
+        started = time.process_time()
+        advise(films, points)
         seconds.append(time.process_time() - started)
     return {"seconds": seconds}
+
+
+def read_matrix(arrays):
+    return sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), tuple(arrays["shape"]))
 
 
 def _inverse(gram, ridge):
@@ -148,5 +161,4 @@ def _top(scores, ratings, given):
 if __name__ == "__main__":
     function, given, returned = sys.argv[1:]
     arrays = dict(np.load(given))
-    matrix = sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), tuple(arrays["shape"]))
-    np.savez(returned, **globals()[function](matrix, arrays))
+    np.savez(returned, **globals()[function](read_matrix(arrays), arrays))

@@ -37,6 +37,13 @@ def export_mail():
     )
 
 
+def resident_kilobytes(pid):
+    """Of a server and its relief workers. A refit comes and goes."""
+    children = [child for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]
+    pids = [pid, *(child for child in children if b"relief" in Path(f"/proc/{child}/cmdline").read_bytes())]
+    return sum(int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{one}/status").read_text())[1]) for one in pids)
+
+
 async def main(options, folder):
     database, waits = Path(folder, "club.db"), []
 
@@ -56,7 +63,7 @@ async def main(options, folder):
         for window in range(WINDOWS):
             numbers, started = iter(range(window * size, (window + 1) * size)), time.perf_counter()
             await asyncio.gather(*(sender(numbers) for _ in range(SENDERS)))
-            memory = int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1])
+            memory = resident_kilobytes(server.process.pid)
             with closing(sqlite3.connect(database)) as connection:
                 (fits,) = connection.execute("SELECT value FROM state WHERE name = 'models'").fetchone()
             each = 1000 * (time.perf_counter() - started) / size

@@ -28,6 +28,7 @@ from mailbot.app import open_club
 from mailbot.settings import Settings
 
 SENDERS = 32
+WARM_UP_SECONDS = 5  # in which mailbot starts its relief worker
 FILMS = well_known_films(2000)
 ECHO = Path(__file__).with_name("echo_bot.py")
 _numbers = itertools.count()
@@ -79,7 +80,7 @@ async def measure(scratch, load, *, club=None, command=None):
         if club:
             shutil.copyfile(club, database)
         async with CountingRelay() as relay, ServerProcess(database, relay.port, Path(folder, "log"), **how) as server:
-            await flat_out(server, relay, 0.2)  # warms it up
+            await flat_out(server, relay, WARM_UP_SECONDS)
             return await load(server, relay)
 
 

@@ -15,7 +15,7 @@ from mailbot.store import Conflict, StoreUnavailable, log
 from mailbot.store.queues import Arrival, Queued, inbox
 from mailbot.trust.caps import MustPark, MustWait
 
-BATCH = 32  # mails in one commit, since a durable commit costs more than a mail
+BATCH = 8  # mails in one commit: enough to share its cost, and few enough to leave some for other workers
 BATCH_SECONDS = 0.1  # a batch is cut short after this, so that an import does not hold up the replies beside it
 CLAIM_SECONDS = 30  # after this, another server takes the mail over
 MOST_ATTEMPTS = 5
@@ -30,6 +30,8 @@ class Worker:
         self, club: Club, on_replies: Callable[[], None], observe: Callable[[str], None] | None = None
     ) -> None:
         """`observe` is told of each mail's outcome: "handled", "delayed" or "failed"."""
+        self.mails = 0  # these two are totals, from which others can tell how busy we are
+        self.busy_seconds = 0.0
         self._club = club
         self._db = club.db
         self._on_replies = on_replies
@@ -44,7 +46,7 @@ class Worker:
         self._stopped.set()
         self._woken.set()
 
-    def run(self) -> None:
+    def run(self, poll_seconds: float = POLL_SECONDS) -> None:
         while not self._stopped.is_set():
             self._woken.clear()
             try:
@@ -53,11 +55,11 @@ class Worker:
             except StoreUnavailable as error:
                 _log.warning("%s; trying again", error)
                 self._stopped.wait(1)
-            self._woken.wait(POLL_SECONDS)
+            self._woken.wait(poll_seconds)
 
     def drain(self) -> int:
         """Handle all the mail that is due, and return how many that was."""
-        count = 0
+        earlier = self.mails
         batch: list[Mail] = []
         while batch or (not self._stopped.is_set() and inbox.has_due(self._db)):
             started = time.monotonic()
@@ -66,12 +68,13 @@ class Worker:
                 mail = batch.pop(0)
                 writes.append((mail, self._prepare(mail)))
             batch = self._commit(writes, batch)
-            count += len(writes)
+            self.mails += len(writes)
+            self.busy_seconds += time.monotonic() - started
             if writes:
                 self._on_replies()
             elif not batch:
                 break  # another server was quicker
-        return count
+        return self.mails - earlier
 
     def _prepare(self, mail: Mail) -> Write:
         db = self._db

@@ -9,6 +9,7 @@ import numpy as np
 from mailbot.advice.consultation import Consultation, Similar
 from mailbot.advice.lately import ANONYMOUS
 from mailbot.domain import Film, Opinion
+from mailbot.engine.base import Floats
 from mailbot.engine.numerics import USUAL_RATING, best
 
 CATEGORIES = 10
@@ -47,32 +48,37 @@ def joint_picks(
     """By category, the films that the similar viewers rate best together. `listed` are left out."""
     if not similar:
         return {}
-    rows = [person.view.panel.row(one.viewer) for one in similar]
-    films, ratings = (np.concatenate(parts) for parts in zip(*rows, strict=True))
-    private = np.repeat([person.is_private(one.viewer) for one in similar], [len(row[0]) for row in rows])
     allowed = person.unseen.copy()
     allowed[list(listed)] = False
-    keep = allowed[films]
-    films, positions = np.unique(films[keep], return_inverse=True)
-    ratings, private = ratings[keep], private[keep]
-    shown = ~private | (np.bincount(positions, private)[positions] >= ANONYMOUS)
-    viewers, points = np.bincount(positions, shown), np.bincount(positions, ratings * shown)
+    viewers, points = _totals(person, [one.viewer for one in similar if not person.is_private(one.viewer)])
+    if len(private := [one.viewer for one in similar if person.is_private(one.viewer)]) >= ANONYMOUS:
+        members, theirs = _totals(person, private)
+        viewers, points = viewers + members * (members >= ANONYMOUS), points + theirs * (members >= ANONYMOUS)
+    films = np.flatnonzero((viewers > 0) & allowed)
+    viewers, points = viewers[films], points[films]
 
     # One viewer's word is not a joint rating, unless there is nobody else to agree.
     good = (viewers >= min(2, viewers.max(initial=1))) & (points >= USUAL_RATING * viewers)
     order = best(np.where(good, (points + 2 * USUAL_RATING) / (viewers + 2), -np.inf), _JOINT_CANDIDATES)
-    candidates = [person.catalogue.films[film] for film in films[order].tolist()]
+    films, averages, counts = films[order], (points[order] / viewers[order]).tolist(), viewers[order].tolist()
+    catalogue, free = person.catalogue, np.ones(len(films), bool)
+    fallback = (genre for film in films[:9].tolist() for genre in catalogue.films[film].genres)
     chosen: dict[str, list[Average]] = {}
-    taken: set[int] = set()
-    for genre in dict.fromkeys([*(one.genre for one in liked), *(g for film in candidates[:9] for g in film.genres)]):
-        places = [n for n, film in enumerate(candidates) if genre in film.genres and n not in taken][:FILMS_IN_EACH]
-        taken.update(places)
+    for genre in dict.fromkeys([*(one.genre for one in liked if one.genre in catalogue.genres), *fallback]):
+        places = np.flatnonzero(catalogue.genres[genre][films] & free)[:FILMS_IN_EACH].tolist()
+        free[places] = False
         if places:
-            places.sort(key=lambda n: -points[order[n]] / viewers[order[n]])
-            chosen[genre] = [
-                Average(candidates[n], float(points[order[n]] / viewers[order[n]]), int(viewers[order[n]]))
-                for n in places
-            ]
+            found = [Average(catalogue.films[films[n]], averages[n], int(counts[n])) for n in places]
+            chosen[genre] = sorted(found, key=lambda one: -one.average)
         if len(chosen) == JOINT_CATEGORIES:
             break
     return chosen
+
+
+def _totals(person: Consultation, viewers: Sequence[int]) -> tuple[Floats, Floats]:
+    """For every film, how many of these viewers have rated it, and the sum of their ratings."""
+    counts, points = np.zeros((2, len(person.catalogue.films)), np.float32)
+    for films, ratings in map(person.view.panel.row, viewers):
+        counts[films] += 1
+        points[films] += ratings
+    return counts, points

@@ -20,7 +20,6 @@ from mailbot.engine.algorithms import algorithm
 from mailbot.engine.base import Arrays, Model, no_ids
 from mailbot.engine.matrices import sparse_arrays, sparse_from, without
 from mailbot.engine.panel import sample
-from mailbot.engine.suspicion import RatingTimes, suspects
 from mailbot.settings import Settings
 from mailbot.store import Database, members, models, opinions, state
 
@@ -60,6 +59,8 @@ def ensure_fitted(db: Database, settings: Settings) -> None:
 
 def refit(db: Database, settings: Settings) -> None:
     """Flag suspect profiles, fit on everyone else, and commit."""
+    from mailbot.engine.suspicion import RatingTimes, suspects  # slow to import, and a restart does not need it
+
     predictor = algorithm(settings.predictor)
     if not predictor.predicts:
         raise MailbotError(f"setting predictor: {predictor.name} only ranks films, and the bot must predict ratings")

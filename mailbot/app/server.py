@@ -13,6 +13,7 @@ from contextlib import AsyncExitStack, ExitStack
 from typing import Any, Protocol, TypeVar
 
 from mailbot.app import network, open_club
+from mailbot.app.relief import Relief
 from mailbot.delivery.courier import Courier
 from mailbot.delivery.maildir import Maildir
 from mailbot.delivery.relay import Relay
@@ -85,6 +86,7 @@ class Server:
             self.club = loading.result()
             self._worker = Worker(self.club, self.courier.wake, observe)
             self._start(answering, self._worker)
+            self._start(answering, Relief(self.settings, self._worker, self.courier.wake, observe))
             self._start(answering, Upkeep(self.club, self.courier.wake))
             if "web" in sockets:
                 await self._open_page(stack, sockets["web"])

@@ -32,11 +32,11 @@ def command(settings: Settings, once: bool) -> None:
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("mailbot").setLevel(logging.WARNING if once else logging.INFO)
-    gc.disable()  # importing makes many objects and no garbage
+    gc.disable()  # importing and loading make many objects and no garbage
     from mailbot.app.server import Server
 
-    gc.freeze()
-    gc.enable()
+    if once:
+        gc.enable()
 
     async def serve() -> None:
         server = Server(settings)
@@ -60,6 +60,7 @@ async def _run(server: "Server") -> None:
 
     def on_ready() -> None:
         gc.freeze()  # the catalogue and the model stay for good, and each full collection would walk through them
+        gc.enable()
         click.echo("\n".join([*describe(server.settings, server.db.name, server.endpoints), "Ready."]))
 
     loop = asyncio.get_running_loop()

@@ -21,7 +21,8 @@ class Waiting:
 
 def settle(turn: Turn, letter: Letter) -> Waiting:
     """Act on what the letter says to the answer that it replies to. An `undo` that means no is taken out of it."""
-    account, hold, verdict = turn.account, turn.answered_hold, verdict_of(letter)
+    account, hold = turn.account, turn.answered_hold
+    names = {request.name for request in letter.requests}
     is_newcomer, is_proven = not account.stored.confirmed, turn.proof.scope is not None
     others = turn.other_holds if is_newcomer or not is_proven else []
     # What an unproven mail was shown counts for the next unproven one, and for the member once they reply to it.
@@ -31,14 +32,12 @@ def settle(turn: Turn, letter: Letter) -> Waiting:
 
     waiting = Waiting()
     if hold is not None and (hold or is_newcomer):
-        refusals = ("undo", "stop") if is_newcomer else ("undo",)
-        if any(request.name in refusals for request in letter.requests):
-            letter.requests = [request for request in letter.requests if request.name not in refusals]
-            verdict = Verdict.NO
-        waiting = _decide(turn, letter, hold, verdict)
-    elif verdict is Verdict.NO and turn.may_change and withdraw_offers(turn):
+        refusals = {"undo", "stop"} if is_newcomer else {"undo"}
+        letter.requests = [request for request in letter.requests if request.name not in refusals]
+        waiting = _decide(turn, letter, hold, Verdict.NO if names & refusals else verdict_of(letter))
+    elif "no" in names and turn.may_change and withdraw_offers(turn):
         waiting.was_settled = True
-    elif any(request.name in ("yes", "no") for request in letter.requests) and not is_newcomer:
+    elif names & {"yes", "no"} and not is_newcomer:
         turn.say("nothing_waits")
 
     if turn.settings.invite_only and not account.stored.id and not account.member.invited:
