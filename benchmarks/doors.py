@@ -2,8 +2,8 @@
 
     python benchmarks/doors.py [--db CLUB] [--only mail|cli]
 
-With --db it works on a copy of that club, such as the one that `scale.py --keep` leaves. Mail is timed from the client's
-first byte to the reply at the relay, through the test harness. IMAP needs Dovecot, root and the test extra.
+With --db it works on a copy of that club, such as the one that `scale.py --keep` leaves. Mail is timed from the
+client's first byte to the reply at the relay, through the test harness. IMAP needs Dovecot, root and the test extra.
 """
 
 import argparse

@@ -148,7 +148,7 @@ def read_loosely(finder: Finder, text: str, scores: list[Score]) -> Finding | No
         if 0 < len(words) <= _MOST_WORDS_IN_UNKNOWN_TITLE and words[-1] not in _EVERYDAY:
             if reading.gap and not _NOT_A_TITLE.search(name):
                 return Finding(rated(text, name, Match(), score), needs_company=reading.leading or len(words) > 5)
-            if not reading.leading and name[-1].isdigit() and finder.exactly(name.rstrip("0123456789., ")).films:
+            if not reading.leading and name[-1].isdigit() and finder.loosely(name.rstrip("0123456789., ")).films:
                 return Finding(Problem(text, "I could not tell the title from the rating"))
     return None
 

@@ -14,7 +14,7 @@ KNOWN = 0.005
 WELL_KNOWN = 0.02
 WIDELY_SEEN = 0.06
 
-FAR_BETTER_KNOWN = 8  # times the renown of the next namesake
+FAR_BETTER_KNOWN = 5  # times the renown of the next namesake
 
 
 class Match(NamedTuple):

@@ -44,7 +44,7 @@ def rate(club: Club, who: str, token: str, ratings: Mapping[str, int | None], *,
         film = match.film if match.exact else parse_reference(label).new_film()
         if film and rating:
             entries.append(Entry(film, Mark.RATED, float(rating)))
-        elif film and is_ballot:
+        elif film and film.id >= 0 and is_ballot:
             passed_over.append(film.id)
     if not entries and not turn.account.stored.confirmed:
         return 0  # a scanner that submits empty forms must not confirm a newcomer
