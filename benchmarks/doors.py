@@ -84,10 +84,6 @@ def commands_and_pages(bot):
     for address, (name, size) in MEMBERS.items():
         bot.ask(invited(bot, name, address), f"{ratings(size)}\nwatchlist Vertigo; Rear Window; Ran")
     columns = [f"{size:,} ratings" for _, size in MEMBERS.values()]
-    heading("Commands by SMTP, ms, for a member with", *columns)
-    for text in COMMANDS:
-        show(text, *(timed(lambda address=address, text=text: bot.ask(address, text)) for address in MEMBERS))
-
     heading("Pages, ms, for a member with", *columns)
     paths = [re.search(r"<https://club.test(\S+)>", bot.ask(address, "ballot").text)[1] for address in MEMBERS]
     form = urlencode({"film1": "Alien (1979)", "rating1": 9, "next": "report"}).encode()
@@ -97,6 +93,10 @@ def commands_and_pages(bot):
         urls = [f"http://{bot.server.endpoints['web']}{path}{query}" for path in paths]
         show(name, *(timed(lambda url=url, data=data: opener.open(url, data).read()) for url in urls))
     bot.collect()
+
+    heading("Commands by SMTP, ms, for a member with", *columns)
+    for text in COMMANDS:
+        show(text, *(timed(lambda address=address, text=text: bot.ask(address, text)) for address in MEMBERS))
 
 
 def door(bot, name, send):
@@ -148,7 +148,7 @@ def command_line(database, folder):
             _, median = timed(
                 lambda command=command: subprocess.run(command, check=True, capture_output=True, **how), 1
             )
-            print(f"{'mailbot ' + line:74}{median:>24,.0f}", flush=True)
+            print(f"{'mailbot ' + line[:66]:74}{median:>24,.0f}", flush=True)
 
     heading("Command line, one run each", "", "ms")
     time_each("--help", "demo", "parse 10.csv", "parse 7000.csv", "serve --once", "doctor")

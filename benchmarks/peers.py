@@ -14,6 +14,7 @@ import numpy as np
 HERE = Path(__file__).resolve().parent
 # myFM imports pkg_resources, which later versions of setuptools lack.
 PACKAGES = "myfm==0.4.0 lenskit==2025.8.1 implicit==0.7.3 scikit-surprise==1.1.5 torch==2.13.0 setuptools<81"
+PACKAGES += " aiosmtpd aiosmtplib sqlite-utils"  # for echo_bot.py
 THREAD_COUNTS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "LK_NUM_THREADS", "RAYON_NUM_THREADS")
 
 

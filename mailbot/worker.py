@@ -32,6 +32,7 @@ class Worker:
         """`observe` is told of each mail's outcome: "handled", "delayed" or "failed"."""
         self.mails = 0  # these two are totals, from which others can tell how busy we are
         self.busy_seconds = 0.0
+        self.least_backlog = 1  # with fewer mails due, they are left to other workers
         self._club = club
         self._db = club.db
         self._on_replies = on_replies
@@ -47,11 +48,15 @@ class Worker:
         self._woken.set()
 
     def run(self, poll_seconds: float = POLL_SECONDS) -> None:
+        quiet_since = 0.0
         while not self._stopped.is_set():
             self._woken.clear()
             try:
-                self.drain()
-                self._club.adviser.current()  # swap in a new model now, and not while a member waits
+                if self.drain():
+                    quiet_since = time.monotonic()
+                elif time.monotonic() >= quiet_since + POLL_SECONDS:
+                    self._club.adviser.current()  # swap in a new model now, and not while a member waits
+                    quiet_since = time.monotonic()
             except StoreUnavailable as error:
                 _log.warning("%s; trying again", error)
                 self._stopped.wait(1)
@@ -61,7 +66,7 @@ class Worker:
         """Handle all the mail that is due, and return how many that was."""
         earlier = self.mails
         batch: list[Mail] = []
-        while batch or (not self._stopped.is_set() and inbox.has_due(self._db)):
+        while batch or self._is_needed():
             started = time.monotonic()
             writes: list[tuple[Mail, Write]] = []
             while batch and (not writes or time.monotonic() < started + BATCH_SECONDS):
@@ -75,6 +80,9 @@ class Worker:
             elif not batch:
                 break  # another server was quicker
         return self.mails - earlier
+
+    def _is_needed(self) -> bool:
+        return not self._stopped.is_set() and inbox.has_due(self._db, self.least_backlog)
 
     def _prepare(self, mail: Mail) -> Write:
         db = self._db
@@ -97,12 +105,12 @@ class Worker:
         db = self._db
         while True:
             try:
-                with db.transaction():
+                with db.transaction(durable=bool(writes)):  # a lost claim only means claiming again
                     for mail, write in writes:
                         self._attempt(mail, write)
                     for mail in untried:
                         inbox.delay(db, mail, 0, mail.error, counts=False)
-                    return [] if self._stopped.is_set() else inbox.claim(db, BATCH, CLAIM_SECONDS)
+                    return inbox.claim(db, BATCH, CLAIM_SECONDS) if self._is_needed() else []
             except StoreUnavailable as error:
                 if not writes or self._stopped.wait(1):
                     raise

@@ -27,9 +27,10 @@ from mailbot.worker import Worker
 MOST = 3
 BUSY = 0.6  # of a second spent on mail: with more, mail begins to queue
 STEADY = 20  # mails in that second, so that one large import starts nothing
-QUIET = 0.1
+OVERFLOW = 4  # mails that are due
+QUIET = 10  # mails in a second
 QUIET_SECONDS = 60
-POLL_SECONDS = 0.005  # intake cannot wake another process
+POLL_SECONDS = 0.004  # intake cannot wake another process
 _READY, _REPLIES = "ready", "replies"  # any other line from a child is a mail's outcome
 
 
@@ -43,6 +44,7 @@ class Relief:
         self._observe = observe
         self._children: list[subprocess.Popen[bytes]] = []
         self._is_starting = False  # stays set after a child has failed to start, so that no other follows it
+        self._batches = 0  # that the children have finished in this second
         self._stopped = threading.Event()
 
     def stop(self) -> None:
@@ -54,8 +56,11 @@ class Relief:
         while not self._stopped.wait(1):
             busy, seconds = self._worker.busy_seconds - seconds, self._worker.busy_seconds
             rate, mails = self._worker.mails - mails, self._worker.mails
+            batches, self._batches = self._batches, 0
             self._children = [child for child in self._children if child.poll() is None]
-            if busy > QUIET:
+            # The server's own worker slows the doors, with which it shares a process. So it only takes the overflow.
+            self._worker.least_backlog = OVERFLOW if batches else 1
+            if rate + batches >= QUIET:
                 needed_at = time.monotonic()
             elif time.monotonic() > needed_at + QUIET_SECONDS:
                 self._dismiss()
@@ -79,6 +84,7 @@ class Relief:
                 if word == _READY:
                     self._is_starting = False
                 elif word == _REPLIES:
+                    self._batches += 1
                     self._on_replies()
                 elif self._observe:
                     self._observe(word)

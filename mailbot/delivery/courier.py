@@ -164,7 +164,7 @@ class Courier:
         db = self._db
         if not (outcomes or slow or (room > 0 and outbox.has_due(db) and self._allowance(room))):
             return []
-        with db.transaction():
+        with db.transaction(durable=False):  # if this is lost, a mail only goes out again
             if self._daily_limit:
                 state.advance(db, "daily_limit")  # locks a row, so that servers spend the allowance in turn
             for mail, failure in outcomes:

@@ -53,8 +53,11 @@ class Database(ABC):
         """A table's column names, or none if there is no such table."""
 
     @abstractmethod
-    def transaction(self) -> AbstractContextManager[None]:
-        """Commit durably, or change nothing. A nested one is a savepoint."""
+    def transaction(self, *, durable: bool = True) -> AbstractContextManager[None]:
+        """Commit, or change nothing. A nested one is a savepoint.
+
+        A commit that is not durable outlasts our process, but perhaps not a power cut. It saves a wait for the disk.
+        """
 
     @abstractmethod
     def snapshot(self) -> AbstractContextManager[None]:

@@ -77,8 +77,10 @@ class Postgres(Database):
         return [name for (name,) in self.rows(sql, table)]
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self, *, durable: bool = True) -> Iterator[None]:
         with self._connection() as connection, connection.transaction():
+            if not durable:
+                connection.execute("SET LOCAL synchronous_commit = off")
             self._local.depth = getattr(self._local, "depth", 0) + 1
             try:
                 yield

@@ -92,9 +92,9 @@ class Queue(Generic[Details]):
         """How many mails are claimed, by any server."""
         return int(db.value(f"SELECT COUNT(*) FROM {self.table} WHERE claim IS NOT NULL AND due_at > ?", time.time()))
 
-    def has_due(self, db: Database) -> bool:
+    def has_due(self, db: Database, at_least: int = 1) -> bool:
         """A read, so that an idle server does not take the write lock."""
-        return bool(self._due(db, 1, ""))
+        return len(self._due(db, at_least, "")) == at_least
 
     def _due(self, db: Database, limit: int, locking: str) -> list[Row]:
         """The id and claim of due mail that is first in line for its address, without reading a whole backlog."""

@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +68,8 @@ class SQLite(Database):
         self._writer.executemany(sql, rows)
 
     def load(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-        self._sqlite.table(table).insert_all((dict(zip(columns, row, strict=True)) for row in rows), batch_size=20)
+        batch = 8 if {"raw", "bytes"} & set(columns) else 500  # those rows can be megabytes each
+        self._sqlite.table(table).insert_all(chain([list(columns)], rows), batch_size=batch)
 
     def columns(self, table: str) -> list[str]:
         return [column.name for column in self._sqlite.table(table).columns]
@@ -81,13 +83,14 @@ class SQLite(Database):
         return connection
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self, *, durable: bool = True) -> Iterator[None]:
         try:
             connection = self._sqlite.conn
             if connection.in_transaction:
                 with self._sqlite.atomic():
                     yield
             else:
+                connection.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
                 with self._sole_writer(), connection:
                     # A deferred transaction that reads and then writes would fail at once under contention.
                     connection.execute("BEGIN IMMEDIATE")
