@@ -2,8 +2,10 @@
 
 import threading
 import time
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +22,15 @@ from mailbot.engine.panel import Panel
 from mailbot.settings import Settings
 from mailbot.store import Database, films, members, opinions, state
 
+BUSY_CALLS, BUSY_SECONDS = 20, 2
+
 
 @dataclass(frozen=True)
 class View:
     """The club at one moment. `roster` and `lately` move on with the club, so look members up with `get`."""
 
     revision: int
+    loaded_at: float
     catalogue: Catalogue
     snapshot: Snapshot
     panel: Panel
@@ -49,46 +54,75 @@ def shares_with_club(member: Member, settings: Settings) -> bool:
     return settings.invite_only and member.invited and not member.hidden
 
 
+class _Counters(NamedTuple):
+    revision: int
+    models: int
+    departures: int
+
+
+def _read_counters(db: Database) -> _Counters:
+    return _Counters(*state.numbers(db, *_Counters._fields))
+
+
 class Adviser:
     def __init__(self, db: Database, settings: Settings) -> None:
         ensure_fitted(db, settings)
         self._db = db
         self._settings = settings
         self._lock = threading.Lock()
-        self._counters = [0, 0, 0]
-        self._loaded_at = 0.0
-        self._view: View | None = None
-        self.current().predictor  # noqa: B018 - so that the first mail does not wait for it
+        self._asked_at = deque[float](maxlen=BUSY_CALLS)
+        self._loader = ThreadPoolExecutor(1, "model")
+        self._loading: Future[tuple[View, _Counters]] | None = None
+        with db.snapshot():
+            self._view, self._counters = self._load(Catalogue().updated(films.catalogue(db)), _read_counters(db))
 
     def current(self) -> View:
-        """The club as of every commit so far. When nothing has changed, this costs one small query."""
-        with self._lock, self._db.snapshot():
-            counters = state.numbers(self._db, "revision", "models", "departures")
-            revision, models, departures = counters
-            view = self._view
-            # Loading afresh each day is what ages ratings out of `lately`.
-            if view is None or models != self._counters[1] or time.time() > self._loaded_at + DAY:
-                view = self._load(revision)
-            elif revision != view.revision:
-                view = self._catch_up(view, revision, someone_left=departures != self._counters[2])
-            self._view, self._counters = view, counters
-            return view
+        """The club as of every commit so far. When nothing has changed, this costs one small query.
 
-    def _load(self, revision: int) -> View:
-        catalogue = self._view.catalogue if self._view else Catalogue()
-        if changed := films.changed_since(self._db, self._view.revision if self._view else 0):
-            catalogue = catalogue.updated(changed)
+        A new model is loaded on another thread. While mail streams in, it is answered with the old one meanwhile.
+        """
+        with self._lock:
+            now = time.monotonic()
+            is_busy = len(self._asked_at) == BUSY_CALLS and self._asked_at[0] > now - BUSY_SECONDS
+            self._asked_at.append(now)
+            has_new_model = self._refresh()
+            # Loading afresh each day is what ages ratings out of `lately`.
+            if self._loading is None and (has_new_model or time.time() > self._view.loaded_at + DAY):
+                self._loading = self._loader.submit(self._reload, self._view)
+            if self._loading and (self._loading.done() or not is_busy):
+                loading, self._loading = self._loading, None
+                self._view, self._counters = loading.result()
+                self._refresh()
+            return self._view
+
+    def _refresh(self) -> bool:
+        """Catch up with films and members, and return whether there is a new model."""
+        with self._db.snapshot():
+            now = _read_counters(self._db)
+            if now.revision != self._view.revision:
+                someone_left = now.departures != self._counters.departures
+                self._view = self._catch_up(self._view, now.revision, someone_left=someone_left)
+        self._counters = now._replace(models=self._counters.models)
+        return now.models != self._counters.models
+
+    def _reload(self, old: View) -> tuple[View, _Counters]:
+        with self._db.snapshot():
+            view, counters = self._load(old.catalogue, _read_counters(self._db))
+        # The catalogue is as of the old view, and only the thread that holds the lock may bring it up to date.
+        return replace(view, revision=old.revision), counters
+
+    def _load(self, catalogue: Catalogue, counters: _Counters) -> tuple[View, _Counters]:
         snapshot, roster, lately = Snapshot(self._db), dict[int, Member](), Lately()
-        width = len(catalogue.films)
+        width = films.count(self._db)
         lately.grow(width)
         ratings = self._read_members(0, roster, lately)[1]
         ids = np.unique(ratings["member"]).astype(np.int64)
         public = snapshot.public_ratings
         public.resize(public.shape[0], width)
         everyone = vstack([public, member_matrix(ratings, ids, width)], format="csr")
-        self._loaded_at = time.time()
         panel = Panel(everyone, np.concatenate([snapshot.public_viewers, ids]))
-        return View(revision, catalogue, snapshot, panel, roster, lately)
+        snapshot.model(algorithm(snapshot.notes.predictor))  # so that no mail waits for it
+        return View(counters.revision, time.time(), catalogue, snapshot, panel, roster, lately), counters
 
     def _catch_up(self, view: View, revision: int, *, someone_left: bool) -> View:
         if changed := films.changed_since(self._db, view.revision):

@@ -18,7 +18,7 @@ from mailbot.domain import DAY
 from mailbot.store import state
 from mailbot.store.database import Database
 
-PART_BYTES = 2 * 2**20
+PART_BYTES = 2**20
 PAUSE = 0.004  # between transactions, so that a server that polls for the write lock gets its turn
 
 
@@ -39,7 +39,7 @@ def stage(db: Database, arrays: Mapping[str, NDArray[Any]]) -> int:
             small[name] = array
             continue
         for part in _parts(bundle_id, name, array):
-            with db.transaction():
+            with db.transaction(durable=False):  # the commit that activates it is durable, and covers these
                 db.run("INSERT INTO bundle_parts VALUES (?, ?, ?, ?)", *part)
             time.sleep(PAUSE)
     with db.transaction():
@@ -72,9 +72,9 @@ def discard(db: Database, bundle_id: int) -> None:
 def sweep(db: Database) -> None:
     """Delete the retired and the abandoned bundles, committing as it goes."""
     for (bundle_id,) in db.rows("SELECT id FROM bundles WHERE keep_until < ?", time.time()):
-        for (part,) in db.rows("SELECT DISTINCT part FROM bundle_parts WHERE bundle = ?", bundle_id):
-            with db.transaction():
-                db.run("DELETE FROM bundle_parts WHERE bundle = ? AND part = ?", bundle_id, part)
+        for name, part in db.rows("SELECT name, part FROM bundle_parts WHERE bundle = ?", bundle_id):
+            with db.transaction(durable=False):
+                db.run("DELETE FROM bundle_parts WHERE bundle = ? AND name = ? AND part = ?", bundle_id, name, part)
             time.sleep(PAUSE)
         with db.transaction():
             db.run("DELETE FROM bundles WHERE id = ?", bundle_id)

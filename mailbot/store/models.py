@@ -48,4 +48,6 @@ def save(db: Database, new: Notes, arrays: Mapping[str, NDArray[Any]]) -> None:
         else:
             bundles.activate(db, staged, _SLOT, {"format": FORMAT, **new._asdict()})
     bundles.sweep(db)
-    db.scrub()
+    # This stops all writers for a moment, so it is left for when the old fit may hold someone who has been erased.
+    if current is None or current.revision < state.numbers(db, "refit_from")[0]:
+        db.scrub()

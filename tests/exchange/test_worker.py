@@ -1,6 +1,10 @@
+from threading import Event
+
 import pytest
 
 from mailbot import worker
+from mailbot.advice import adviser
+from mailbot.advice.snapshot import refit
 from mailbot.store import members
 from mailbot.store.queues import inbox
 from tests.people import ANN, BOB, stored_ratings
@@ -53,3 +57,23 @@ def test_a_change_by_the_organiser_during_a_mail_is_not_lost(bot, monkeypatch):
     bot.ask(ANN, "Fargo 8")
     assert members.by_address(bot.db, ANN).name == "Ann" and len(stored_ratings(bot.db, ANN)) == 2
     bot.assert_silent()
+
+
+def test_under_load_a_new_model_is_loaded_beside_the_mail_and_misses_nothing(bot, monkeypatch):
+    bot.ask(BOB, "Alien 9")
+    monkeypatch.setattr(adviser, "BUSY_SECONDS", 3600)
+    club, reload, has_loaded, go_on = bot.server.club, adviser.Adviser._reload, Event(), Event()
+    old = [club.adviser.current() for _ in range(adviser.BUSY_CALLS)][-1]
+    monkeypatch.setattr(adviser.Adviser, "_reload", lambda *both: (reload(*both), has_loaded.set(), go_on.wait(60))[0])
+    refit(bot.db, bot.settings)
+    assert has_loaded.wait(60)
+
+    bot.ask(ANN, "The Lantern Keepers (2026) 8")
+    bot.reply(bot.ask(BOB, "forget me"), "yes")
+    assert club.adviser.current().snapshot is old.snapshot
+    go_on.set()
+    monkeypatch.undo()
+    monkeypatch.setattr(adviser, "BUSY_SECONDS", 0)
+    new = club.adviser.current()
+    assert new.snapshot is not old.snapshot and [member.address for member in new.roster.values()] == [ANN]
+    assert len(new.panel) == 672 and new.catalogue.films[-1].title == "The Lantern Keepers"
