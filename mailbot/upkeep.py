@@ -35,6 +35,7 @@ class Upkeep:
         self._db = club.db
         self._on_replies = on_replies
         self._holder = secrets.token_hex(8)
+        self._no_routine_refit_before = 0.0
         self._stopped = threading.Event()
         self._periods = {self._refit_if_due: 1, self._send_digests: MINUTE, self._expire: HOUR}
 
@@ -42,6 +43,8 @@ class Upkeep:
         self._stopped.set()
 
     def run(self) -> None:
+        # A server that has just started has a backlog to answer first.
+        self._no_routine_refit_before = time.time() + REFIT_PAUSE
         due = dict.fromkeys(self._periods, 0.0)
         while not self._stopped.wait(1):
             for job, period in self._periods.items():
@@ -76,7 +79,7 @@ class Upkeep:
         if notes is None or notes.revision < refit_from:
             return True
         pause = max(REFIT_PAUSE, notes.seconds / REFIT_SHARE)
-        return notes.revision < revision and time.time() > notes.fitted_at + pause
+        return notes.revision < revision and time.time() > max(notes.fitted_at + pause, self._no_routine_refit_before)
 
     def _refit_in_child(self) -> None:
         # The settings may hold a database password, which other users could read on a command line.

@@ -30,9 +30,9 @@ def test_members(bot, run):
     bot.ask(BOB, "Fargo 8")
     assert [line.split()[:4] for line in run("members", "list").splitlines()][1] == ["viewer-1", "Ann", ANN, "2"]
 
+    bot.settle()
     run("members", "merge", BOB, "ann")
     assert stored_ratings(bot.db, ANN) == {"Alien (1979)": 9, "Fargo (1996)": 8}
-    bot.settle()
     run("members", "remove", "viewer-1", "--yes")
     assert tables_that_mention(bot.db, "@example.org") == []
     assert "671 viewers" in words(bot.ask(CAT, "Alien 9"))
