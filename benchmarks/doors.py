@@ -26,7 +26,7 @@ from urllib.request import ProxyHandler, build_opener
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the mailbot command does
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 
-from rig import free_port, well_known_films
+from rig import export_of, free_port, well_known_films
 
 from mailbot.harness import Bot, compose
 from mailbot.store import members
@@ -46,11 +46,6 @@ _numbers = count()
 def ratings(size):
     chance = random.Random(next(_numbers))
     return "\n".join(f"{label} {chance.randint(1, 10)}" for _, label in chance.sample(FILMS[: max(size, 1500)], size))
-
-
-def export(size):
-    rows = "".join('"{}",{},7\n'.format(*label[:-1].replace('"', "").rsplit(" (", 1)) for _, label in FILMS[:size])
-    return f"Title,Year,Rating\n{rows}"
 
 
 def timed(action, repeats=REPEATS):
@@ -103,7 +98,7 @@ def door(bot, name, send):
     """One row: a newcomer's mail of each size, prepared before the clock starts."""
     timings = []
     for text, rows, repeats in (5, 0, REPEATS), (500, 0, REPEATS), (0, 7000, 3):
-        attachments = {"films.csv": export(rows)} if rows else None
+        attachments = {"films.csv": export_of(FILMS[:rows])} if rows else None
         mails = [
             compose(invited(bot), bot.settings.address, ratings(text), attachments=attachments) for _ in range(repeats)
         ]
@@ -139,7 +134,7 @@ def mail(database):
 def command_line(database, folder):
     environment = os.environ | {"MAILBOT_DB": str(database), "MAILBOT_LISTEN": f"127.0.0.1:{free_port()}"}
     for size in 10, 7000:
-        Path(folder, f"{size}.csv").write_text(export(size), encoding="utf-8")
+        Path(folder, f"{size}.csv").write_bytes(export_of(FILMS[:size]).encode())
     how = {"cwd": folder, "env": environment}
 
     def time_each(*lines):

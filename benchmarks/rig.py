@@ -220,3 +220,9 @@ def well_known_films(count):
     copies = Counter((film.title.lower(), film.year) for film in films)
     films = sorted((film for film in films if copies[film.title.lower(), film.year] == 1), key=lambda film: -film.fame)
     return [(film.id, f"{film.title} ({film.year})") for film in films[:count]]
+
+
+def export_of(films):
+    """A spreadsheet that rates these of `well_known_films`, as CSV."""
+    rows = "".join('"{}",{},7\r\n'.format(*label[:-1].replace('"', "").rsplit(" (", 1)) for _, label in films)
+    return f"Title,Year,Rating\r\n{rows}"

@@ -10,7 +10,6 @@ import os
 import random
 import re
 import smtplib
-import socket
 import statistics
 import subprocess
 import sys
@@ -20,6 +19,8 @@ from itertools import pairwise
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the mailbot command does
+
+from rig import free_port
 
 from mailbot import store
 from mailbot.advice.adviser import Adviser
@@ -65,8 +66,7 @@ def import_and_fit(folder, database):
 
 
 def serve(database):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     mails = [
         compose(f"member{n}@example.org", ADDRESS, "\n".join(f"{f.title} ({f.year}) {r}" for f, r in ratings.items()))
         for n, ratings in enumerate(newcomers())

@@ -16,7 +16,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from rig import Client, CountingRelay, ServerProcess, make_mail, well_known_films
+from rig import Client, CountingRelay, ServerProcess, export_of, make_mail, well_known_films
 
 SENDERS = 32
 WINDOWS = 10
@@ -29,12 +29,9 @@ def mail_from(member, number):
 
 
 def export_mail():
-    rows = "".join('"{}",{},7\r\n'.format(*label[:-1].replace('"', "").rsplit(" (", 1)) for _, label in FILMS)
     mail = make_mail("collector@example.org", 0, [])
     headers = b'text/csv; charset=utf-8\r\nContent-Disposition: attachment; filename="films.csv"'
-    return mail._replace(
-        raw=mail.raw.replace(b"text/plain; charset=utf-8", headers) + f"Title,Year,Rating\r\n{rows}".encode()
-    )
+    return mail._replace(raw=mail.raw.replace(b"text/plain; charset=utf-8", headers) + export_of(FILMS).encode())
 
 
 def resident_kilobytes(pid):

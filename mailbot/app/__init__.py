@@ -1,5 +1,7 @@
 """Wiring from settings. `server` assembles the running bot; this module stays light, for the other commands."""
 
+import logging
+
 from mailbot.settings import Settings
 from mailbot.store import Database, connect, films
 
@@ -12,3 +14,8 @@ def open_club(settings: Settings) -> Database:
 
         install(db, settings.starter_data)
     return db
+
+
+def start_logging() -> None:
+    """A server and its relief workers write to one log, so they share a format."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")

@@ -7,7 +7,6 @@ Failure policy: the server's own worker never depends on them. The claims of one
 """
 
 import gc
-import logging
 import os
 import signal
 import subprocess
@@ -20,6 +19,7 @@ from contextlib import suppress
 import msgspec
 
 from mailbot import store
+from mailbot.app import start_logging
 from mailbot.pipeline import Club
 from mailbot.settings import Settings
 from mailbot.worker import Worker
@@ -100,7 +100,7 @@ class Relief:
 def _work() -> None:
     """Until standard input closes, which it also does when the server is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the server dismisses us
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    start_logging()
     settings = msgspec.json.decode(sys.stdin.buffer.readline(), type=Settings)
     outcomes: list[str] = []
 

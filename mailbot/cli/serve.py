@@ -30,11 +30,12 @@ def command(settings: Settings, once: bool) -> None:
     import gc
     import logging
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    logging.getLogger("mailbot").setLevel(logging.WARNING if once else logging.INFO)
     gc.disable()  # importing and loading make many objects and no garbage
+    from mailbot.app import start_logging
     from mailbot.app.server import Server
 
+    start_logging()
+    logging.getLogger("mailbot").setLevel(logging.WARNING if once else logging.INFO)
     if once:
         gc.enable()
 

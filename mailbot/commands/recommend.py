@@ -19,7 +19,7 @@ def recommend(turn: Turn, request: Request) -> None:
 def with_others(turn: Turn, request: Request) -> None:
     # With one of these in the mail, the names only say whom it is for.
     if not any(other.name in ("recommend", "choose", "predict", "watchlist") for other in turn.requests):
-        _list(turn, request, "", split_off_names(turn, "")[1] or request.argument)
+        _list(turn, request, "", split_off_names(turn, "")[1])
 
 
 def _list(turn: Turn, request: Request, wishes: str, names: str) -> None:
