@@ -105,7 +105,7 @@ class Worker:
         db = self._db
         while True:
             try:
-                with db.transaction(durable=bool(writes)):  # a lost claim only means claiming again
+                with db.transaction(durable=False):  # the courier waits for the disk, before any reply leaves
                     for mail, write in writes:
                         self._attempt(mail, write)
                     for mail in untried:

@@ -173,6 +173,8 @@ class Courier:
             room = self._allowance(room)
             mails = outbox.claim(db, room, CLAIM_SECONDS) if room > 0 else []
             claimed = [(mail, raw) for mail in mails if (raw := outbox.raw(db, mail)) is not None]
+        if claimed:
+            db.sync()  # no reply leaves until the changes that it reports are on disk
         if any(mail.details.erased for mail, _ in outcomes):
             with suppress(StoreUnavailable):
                 db.scrub()

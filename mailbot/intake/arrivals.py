@@ -69,6 +69,7 @@ class Reception:
 
     def _commit(self, group: list[tuple[bytes, Arrival]]) -> None:
         mails = [identify(raw, arrival) for raw, arrival in group]
-        with self._db.transaction():
+        with self._db.transaction(durable=False):
             admit(self._db, mails)
-        self._on_mail()
+        self._on_mail()  # the answer is worked out while the sender waits for the disk
+        self._db.sync()

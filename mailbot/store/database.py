@@ -1,7 +1,7 @@
 """What the SQL needs from a database. Each thread has its own connection.
 
-Failure policy: a fault that may pass (a lock, a full disk, a lost connection) is raised as StoreUnavailable, with the
-transaction rolled back, so that the caller can try again.
+Failure policy: a fault that may pass (a lock, a full disk, a lost connection) is raised as StoreUnavailable, so that
+the caller can try again. The transaction is rolled back, unless the fault came after its commit had been written.
 """
 
 from abc import ABC, abstractmethod
@@ -56,8 +56,13 @@ class Database(ABC):
     def transaction(self, *, durable: bool = True) -> AbstractContextManager[None]:
         """Commit, or change nothing. A nested one is a savepoint.
 
-        A commit that is not durable outlasts our process, but perhaps not a power cut. It saves a wait for the disk.
+        A commit that is not durable outlasts our process, but perhaps not a power cut, until `sync` or a durable
+        commit follows it.
         """
+
+    @abstractmethod
+    def sync(self) -> None:
+        """Wait until every commit so far is on disk, whichever process made it."""
 
     @abstractmethod
     def snapshot(self) -> AbstractContextManager[None]:

@@ -78,14 +78,16 @@ class Postgres(Database):
 
     @contextmanager
     def transaction(self, *, durable: bool = True) -> Iterator[None]:
+        """Always durable: servers outlive a crash of the database, and must not have seen a commit that it loses."""
         with self._connection() as connection, connection.transaction():
-            if not durable:
-                connection.execute("SET LOCAL synchronous_commit = off")
             self._local.depth = getattr(self._local, "depth", 0) + 1
             try:
                 yield
             finally:
                 self._local.depth -= 1
+
+    def sync(self) -> None:
+        """Every commit has waited already."""
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

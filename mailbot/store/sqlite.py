@@ -1,5 +1,6 @@
 """The embedded database."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -46,7 +47,7 @@ class SQLite(Database):
         if opened is None:
             connection = sqlite3.connect(self.path, PATIENCE, isolation_level=None, check_same_thread=False)
             opened = sqlite_utils.Database(connection, execute_plugins=False)
-            for pragma in ("foreign_keys=ON", "synchronous=FULL", "secure_delete=ON", "journal_size_limit=16000000"):
+            for pragma in ("foreign_keys=ON", "synchronous=NORMAL", "secure_delete=ON", "journal_size_limit=16000000"):
                 opened.execute(f"PRAGMA {pragma}")
             self._local.opened = opened
             self._opened.append(opened)
@@ -90,13 +91,23 @@ class SQLite(Database):
                 with self._sqlite.atomic():
                     yield
             else:
-                connection.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
                 with self._sole_writer(), connection:
                     # A deferred transaction that reads and then writes would fail at once under contention.
                     connection.execute("BEGIN IMMEDIATE")
                     yield
+                if durable:
+                    self.sync()
         except sqlite3.OperationalError as error:
             raise self._unavailable(error) from error
+
+    def sync(self) -> None:
+        """This flush is all that synchronous=FULL adds to NORMAL, but SQLite would keep other writers out meanwhile."""
+        try:
+            # Closing a file drops this process's POSIX locks on it. SQLite holds none on the WAL.
+            with Path(f"{self.path}-wal").open("r+b", buffering=0) as wal:
+                getattr(os, "fdatasync", os.fsync)(wal.fileno())
+        except OSError as error:
+            raise self._unavailable(error.strerror) from error
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
