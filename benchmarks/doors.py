@@ -26,8 +26,9 @@ from urllib.request import ProxyHandler, build_opener
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the mailbot command does
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 
-from rig import export_of, free_port, well_known_films
+from rig import export_of, well_known_films
 
+from mailbot.app.network import free_port
 from mailbot.harness import Bot, compose
 from mailbot.store import members
 

@@ -7,7 +7,6 @@ import asyncio
 import os
 import re
 import signal
-import socket
 import sys
 import time
 from collections import Counter
@@ -15,13 +14,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from mailbot.app.network import free_port
+from mailbot.datasets.seed import seed_films
+
 HOST = "127.0.0.1"
 ADDRESS = "films@club.test"
-
-
-def free_port():
-    with socket.create_server((HOST, 0)) as probe:
-        return probe.getsockname()[1]
 
 
 async def until(condition, seconds):
@@ -152,6 +149,7 @@ class Reply(NamedTuple):
     at: float  # time.perf_counter()
     message_id: str
     size: int
+    names_viewers: bool  # of MovieLens, as only a full report does
 
 
 class CountingRelay:
@@ -206,16 +204,24 @@ class CountingRelay:
         if self.verdict.startswith(b"250"):
             head = raw[: raw.find(b"\r\n\r\n")].decode()
             own, answered = (re.search(rf"(?im)^{name}:\s*(\S+)|\Z", head)[1] for name in ("message-id", "in-reply-to"))
-            self.replies.setdefault(answered, []).append(Reply(time.perf_counter(), own, len(raw)))
+            reply = Reply(time.perf_counter(), own, len(raw), b"MovieLens" in raw)
+            self.replies.setdefault(answered, []).append(reply)
             if arrived := self._waiting.pop(answered, None):
                 arrived.set()
         return self.verdict
 
 
+async def round_trip(server, relay, mail):
+    """The seconds from a new connection to the reply's last byte at the relay, and that reply."""
+    client, started = Client(server.port), time.perf_counter()
+    await client.send(mail)
+    reply = await relay.reply_to(mail)
+    client.close()
+    return reply.at - started, reply
+
+
 def well_known_films(count):
     """Films of the bundled catalogue, each with its line's start: `Alien (1979)`."""
-    from mailbot.datasets.seed import seed_films
-
     films = [film for film in seed_films() if film.year and film.title[0].isalnum()]
     copies = Counter((film.title.lower(), film.year) for film in films)
     films = sorted((film for film in films if copies[film.title.lower(), film.year] == 1), key=lambda film: -film.fame)

@@ -13,18 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from rig import Client, CountingRelay, ServerProcess, make_mail, well_known_films
+from rig import CountingRelay, ServerProcess, make_mail, round_trip, well_known_films
 
 SIZES = (0, 5, 50, 500)
-
-
-async def round_trip(server, relay, mail):
-    client = Client(server.port)
-    started = time.perf_counter()
-    await client.send(mail)
-    reply = await relay.reply_to(mail)
-    client.close()
-    return reply.at - started, reply.size
 
 
 async def main(count):
@@ -46,7 +37,7 @@ async def main(count):
                 times = sorted(1000 * seconds for seconds, _ in trips)
                 print(
                     f"{size:7} {count:6} {statistics.median(times):10.1f} {times[int(0.95 * count)]:7.1f} "
-                    f"{times[-1]:9.1f} {statistics.mean(size for _, size in trips) / 1000:9.0f}"
+                    f"{times[-1]:9.1f} {statistics.mean(reply.size for _, reply in trips) / 1000:9.0f}"
                 )
             print(f"Peak memory of the server, its first fit included: {server.peak_megabytes():.0f} MB")
 

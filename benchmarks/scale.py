@@ -6,39 +6,34 @@ The ratings are synthetic: see synthetic.py.
 """
 
 import argparse
+import asyncio
 import os
 import random
-import re
-import smtplib
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import pairwise
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the mailbot command does
 
-from rig import free_port
+from rig import CountingRelay, ServerProcess, make_mail, round_trip, well_known_films
 
 from mailbot import store
 from mailbot.advice.adviser import Adviser
 from mailbot.advice.consultation import Consultation
-from mailbot.datasets.seed import seed_films
 from mailbot.domain import Opinion
 from mailbot.engine.accuracy import estimate
-from mailbot.harness import CapturingRelay, compose
 from mailbot.settings import Settings
 
 MAILBOT = (sys.executable, "-u", "-m", "mailbot")
-ADDRESS = "films@club.test"
 NEWCOMERS, RATINGS_EACH = 40, 50
 
 
 def newcomers():
     rng = random.Random(0)
-    known = sorted((film for film in seed_films() if film.year), key=lambda film: -film.fame)[:1000]
+    known = well_known_films(1000)
     return [{film: rng.randint(3, 10) for film in rng.sample(known, RATINGS_EACH)} for _ in range(NEWCOMERS)]
 
 
@@ -65,36 +60,21 @@ def import_and_fit(folder, database):
     ]
 
 
-def serve(database):
-    port = free_port()
+async def serve(database, log):
     mails = [
-        compose(f"member{n}@example.org", ADDRESS, "\n".join(f"{f.title} ({f.year}) {r}" for f, r in ratings.items()))
+        make_mail(f"member{n}@example.org", 0, [f"{label} {rating}" for (_, label), rating in ratings.items()])
         for n, ratings in enumerate(newcomers())
     ]
-    with CapturingRelay() as relay:
-        flags = ["--listen", f"127.0.0.1:{port}", "--relay", str(relay.endpoint), "--address", ADDRESS]
-        command = [*MAILBOT, "serve", "--db", database, "--trust-senders", *flags]
-        moments = [time.perf_counter()]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                wait_for_line(server, "Ready")
-                for sent, mail in enumerate(mails):
-                    with smtplib.SMTP("127.0.0.1", port, "client.test") as client:
-                        client.sendmail(f"member{sent}@example.org", [ADDRESS], mail)
-                    with relay.arrival:
-                        if not relay.arrival.wait_for(lambda sent=sent: len(relay.received) > sent, 120):
-                            sys.exit("the bot did not answer")
-                    moments.append(time.perf_counter())
-                peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1])
-            finally:
-                server.terminate()
-    if not all("MovieLens" in answer.text for answer in relay.received):
+    started = time.perf_counter()
+    async with CountingRelay() as relay, ServerProcess(database, relay.port, log) as server:
+        seconds, replies = zip(*[await round_trip(server, relay, mail) for mail in mails], strict=True)
+        peak = server.peak_megabytes()
+    if not all(reply.names_viewers for reply in replies):
         sys.exit("an answer named no similar viewer, so it was no full report")
-    trips = [1000 * (end - start) for start, end in pairwise(moments[1:])]
     return [
-        ("Restart, to the first answer", moments[1] - moments[0], "s", 2),
-        ("Serving, peak memory", peak / 1024, "MB", 2048),
-        ("SMTP round trip, median", statistics.median(trips), "ms", None),
+        ("Restart, to the first answer", replies[0].at - started, "s", 2),
+        ("Serving, peak memory", peak, "MB", 2048),
+        ("SMTP round trip, median", 1000 * statistics.median(seconds[1:]), "ms", None),
     ]
 
 
@@ -103,7 +83,9 @@ def advise(database):
         view = Adviser(db, Settings(db=str(database))).current()
     times = []
     for ratings in newcomers():
-        opinions = {film.id: Opinion(11 - rating) for film, rating in ratings.items()}  # unlike those that were mailed
+        opinions = {
+            film: Opinion(11 - rating) for (film, _), rating in ratings.items()
+        }  # not as mailed
         started = time.perf_counter()
         consultation = Consultation(view, None, opinions, lambda _: True)
         consultation.picks(consultation.must_sees(10))
@@ -132,7 +114,11 @@ def main():
             size = ["--viewers", "3300", "--ratings", "330000"] if options.quick else []
             script = Path(__file__).with_name("synthetic.py")
             subprocess.run([sys.executable, script, "--data", options.data, "--out", folder, *size], check=True)
-        rows = [*import_and_fit(folder, database), *serve(database), *advise(database)]
+        rows = [
+            *import_and_fit(folder, database),
+            *asyncio.run(serve(database, Path(scratch, "log"))),
+            *advise(database),
+        ]
     print(f"\n{'Synthetic ratings':32}{'Measured':>13}{'Target':>13}")
     for name, value, unit, target in rows:
         print(f"{name:32}{value:>10,.1f} {unit:2}" + (f"{target:>10,} {unit}" if target else ""))

@@ -2,12 +2,13 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
+
+from mailbot.app.network import free_port
 
 
 def find_programs():
@@ -24,8 +25,7 @@ class PostgresServer:
         self.user = "nobody" if os.geteuid() == 0 else None
         if self.user:
             shutil.chown(folder, self.user)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"postgresql://club@127.0.0.1:{self.port}/postgres"
         self._run("initdb", "--username=club", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
 

@@ -39,6 +39,13 @@ def bind(endpoint: Endpoint) -> socket.socket:
     return bound
 
 
+def free_port() -> int:
+    """A loopback port that is free just now, for a listener whose address must be known before it starts."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port: int = probe.getsockname()[1]
+    return port
+
+
 def from_here(listening_on: Endpoint) -> Endpoint:
     """Where this machine reaches its own listener, which may be on every address."""
     return listening_on._replace(host={"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listening_on.host, listening_on.host))

@@ -31,19 +31,18 @@ SENDER = "pat@example.org"
 def command(opens: bool, web: bool) -> None:
     """Send real mail through a throw-away bot, and print both sides."""
     import re
-    import socket
     import tempfile
     import threading
     import webbrowser
     from contextlib import suppress
     from pathlib import Path
 
+    from mailbot.app.network import free_port
     from mailbot.harness import Bot
 
     settings = {}
     if web:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            where = f"127.0.0.1:{probe.getsockname()[1]}"
+        where = f"127.0.0.1:{free_port()}"
         settings = {"web": where, "public_url": f"http://{where}"}
     click.echo("Starting a throw-away bot and fitting its model...", err=True)
     with Bot(**settings) as bot:

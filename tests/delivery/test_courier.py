@@ -8,6 +8,7 @@ import pytest
 from aiosmtpd.smtp import SMTP, AuthResult
 
 from mailbot.app import network
+from mailbot.app.network import free_port
 from mailbot.delivery import courier
 from mailbot.delivery.courier import Courier
 from mailbot.delivery.maildir import Maildir
@@ -18,7 +19,7 @@ from mailbot.harness.loop import in_background
 from mailbot.settings import Endpoint, Settings
 from mailbot.store import connect, log
 from mailbot.store.queues import Departure, outbox
-from tests.servers.throwaway import HOST, LOGIN, PASSWORD, REMOTE, Certificates, eventually, free_port
+from tests.servers.throwaway import HOST, LOGIN, PASSWORD, REMOTE, Certificates, eventually
 
 ANN, BOB = "ann@example.org", "bob@example.org"
 RAW = b"To: someone-else@example.org\r\nSubject: Hello\r\n\r\n.a private body\r\n"

@@ -8,12 +8,13 @@ import threading
 import pytest
 from click.testing import CliRunner
 
+from mailbot.app.network import free_port
 from mailbot.cli import main
 from mailbot.domain import Door
 from mailbot.harness import Bot, compose
 from mailbot.store.queues import Arrival, inbox
 from mailbot.worker import Worker
-from tests.servers.throwaway import HOST, eventually, free_port, is_listening, serving
+from tests.servers.throwaway import HOST, eventually, is_listening, serving
 
 
 def complaint(folder, *flags):

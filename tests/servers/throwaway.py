@@ -16,6 +16,8 @@ import pytest
 import trustme
 from imapclient import IMAPClient
 
+from mailbot.app.network import free_port
+
 HOST = "127.0.0.1"
 # It resolves to 127.0.0.1, but the settings do not know it for loopback, so it stands in for a remote host.
 REMOTE = "127.1"
@@ -28,11 +30,6 @@ def require(program, *, root=False):
         return path
     reason = f"{program} only starts as root" if path else f"{program} is not installed"
     return (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-
-
-def free_port():
-    with socket.create_server((HOST, 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def eventually(condition):
