@@ -12,7 +12,7 @@ from mailbot.engine.numerics import best
 
 MOST_COMPARED = 1000  # of a person's films, only the best known are compared with each film one by one
 LIKENESS_DAMPING = 0.8
-_FILMS_AT_ONCE = 512
+_FILMS_AT_ONCE = 256
 
 
 class Person:
@@ -93,22 +93,25 @@ class Person:
         return float(self.features.sum(axis=0) @ self.gain.sum(axis=0)) / max(len(self.films), 1)
 
     def held_out(self, folds: Ints, ratings: Floats) -> Floats:
-        residuals = (
-            self.surprises[:, None] - self.features @ self._shifts_without(folds, int(folds.max(initial=0)) + 1).T
-        )
+        count = int(folds.max(initial=0)) + 1
+        residuals = self.surprises[:, None] - self.features @ self._shifts_without(folds, count).T
         predictions = ratings - residuals[np.arange(len(folds)), folds]
+        # A column for each fold, in which that fold's own ratings have no say.
+        has_say = (folds[self._compared, None] != np.arange(count)).astype(np.float32)
+        columns = np.hstack([has_say * residuals[self._compared], has_say])
         for part in _parts(len(folds)):
-            likeness = self._likeness(self.films[part], self.rows[part]) * (folds[part, None] != folds[self._compared])
-            corrections = _shares(likeness) @ residuals[self._compared]
-            predictions[part] += corrections[np.arange(len(corrections)), folds[part]]
+            sums, weights = np.hsplit(self._likeness(self.films[part], self.rows[part]) @ columns, 2)
+            predictions[part] += (sums / (weights + LIKENESS_DAMPING))[np.arange(len(sums)), folds[part]]
         return predictions
 
     def _shifts_without(self, folds: Ints, count: int) -> Floats:
         """For each fold, how far the other folds' ratings move the weights."""
         inside = folds == np.arange(count)[:, None]
         if len(folds) > 4 * self.fitted.features:
-            gain = self.fitted.prior.gain
-            return np.array([self.surprises[rest] @ gain(self.features[rest], self.noise[rest]) for rest in ~inside])
+            said = np.column_stack([self.features, self.surprises])
+            evidence = np.array([(self.features[one].T / self.noise[one]) @ said[one] for one in inside])
+            rest = evidence.sum(axis=0) - evidence
+            return np.linalg.solve(rest[..., :-1] + self.fitted.prior.precision, rest[..., -1:])[..., 0]
         # With fewer ratings it is quicker to take each fold back out of the solution that we have.
         leverage = self.features @ self.gain.T * (folds[:, None] == folds)
         errors = np.linalg.solve(np.eye(len(folds)) - leverage, self.residuals).astype(np.float32)
@@ -131,9 +134,10 @@ class Person:
         """Films x compared films: alike in both genre and audience, or kin."""
         fitted, own, own_films = self.fitted, self._own_traits, self.films[self._compared]
         traits = rows[:, fitted.factors :] + fitted.scheme.centre
-        genre = traits[:, GENRES] @ own[:, GENRES].T
-        audience = np.maximum(traits[:, COVIEWING] @ own[:, COVIEWING].T, 0)
-        likeness: Floats = (genre * audience) ** 2
+        likeness: Floats = traits[:, COVIEWING] @ own[:, COVIEWING].T
+        np.maximum(likeness, 0, out=likeness)
+        likeness *= traits[:, GENRES] @ own[:, GENRES].T
+        likeness *= likeness
         if len(own_films):
             positions, relatives, closeness = fitted.kinship.of(films)
             places = np.minimum(own_films.searchsorted(relatives), len(own_films) - 1)
