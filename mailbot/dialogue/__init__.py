@@ -14,8 +14,11 @@ MOST_OFFERS = 1000
 SHOWN = 60  # lines in each part of a receipt. A longer one is attached whole, since Gmail clips a long mail.
 
 
-def converse(turn: Turn, letter: Letter, arrived_at: float, *, is_reply: bool) -> bool:
-    """Fill in the turn. False means that the letter held nothing that we could use."""
+def converse(turn: Turn, letter: Letter, arrived_at: float, *, is_reply: bool, reports: bool = True) -> bool:
+    """Fill in the turn. False means that the letter held nothing that we could use.
+
+    `reports` says whether ratings bring a report that nobody asked for.
+    """
     account = turn.account
     waiting = settle(turn, letter)
     if waiting.ends_turn:
@@ -41,7 +44,7 @@ def converse(turn: Turn, letter: Letter, arrived_at: float, *, is_reply: bool) -
     advised = any(COMMANDS[request.name].topic is Topic.ADVICE or request.name == "with" for request in requests)
     is_puzzled = any(problem.choices for problem in letter.problems)
     is_useful = bool(entries or requests or waiting.was_settled or letter.imports or is_puzzled)
-    if has_ratings and not advised:
+    if has_ratings and reports and not advised:
         _run(turn, [Request("report")])
     elif not entries and not turn.sections and not turn.hold and not (letter.problems and account.opinions):
         turn.say("welcome", is_new=not account.opinions)

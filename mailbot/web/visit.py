@@ -49,12 +49,11 @@ def rate(club: Club, who: str, token: str, ratings: Mapping[str, int | None], *,
     if not entries and not turn.account.stored.confirmed:
         return 0  # a scanner that submits empty forms must not confirm a newcomer
     if entries:
-        converse(turn, Letter(entries), time.time(), is_reply=False)
+        converse(turn, Letter(entries), time.time(), is_reply=False, reports=False)  # the next page has that
     memo = turn.account.memo
     memo.passed_over = list(dict.fromkeys(memo.passed_over + passed_over))[-LONGEST_LISTING:]
     memo.asked = list(dict.fromkeys(memo.asked + passed_over))[-LONGEST_LISTING:]
 
-    turn.sections = [section for section in turn.sections if section.template not in ("report", "receipt_summary")]
     outgoing = Outgoing(turn, club.signer)
     if entries:
         outgoing.echo()
