@@ -1,3 +1,4 @@
+import errno
 import os
 
 # Before numpy loads: its threads would only fight with the test workers for the cores.
@@ -38,6 +39,16 @@ def location(request, tmp_path):
 def db(location):
     with store.connect(location) as opened:
         yield opened
+
+
+@pytest.fixture
+def break_flushing(monkeypatch):
+    """Call it to have the disk take writes and fail to make them last."""
+
+    def fail(_):
+        raise OSError(errno.EIO, os.strerror(errno.EIO))
+
+    return lambda: monkeypatch.setattr(os, "fdatasync", fail, raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -65,6 +65,15 @@ def events(db, address):
     return [record.event for record in log.of_address(db, address)]
 
 
+@on_sqlite
+def test_no_reply_leaves_before_it_is_on_disk(db, relay, break_flushing):
+    post(db, ANN)
+    break_flushing()
+    with pytest.raises(MailbotError, match="Input/output error"):
+        drain(db, relay.endpoint)
+    assert not relay.received and outbox.depth(db).waiting == 1
+
+
 def test_mail_goes_to_the_queued_address_alone_and_in_order(db, relay):
     post(db, *[ANN, BOB] * 10)
     drain(db, relay.endpoint)

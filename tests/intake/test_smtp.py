@@ -210,3 +210,13 @@ def test_lmtp_answers_for_each_recipient_and_stores_one_mail(db, door):
         client.send(HEAD + b".\r\nNOOP\r\n")
         assert [client.getreply()[1] for _ in range(3)] == [b"2.0.0 Stored", b"2.0.0 Stored", b"OK"]
     assert [mail.details.door for mail in inbox.waiting(db, "ann@example.org")] == [Door.LMTP]
+
+
+def test_mail_is_not_acknowledged_before_it_is_on_disk(db, door, break_flushing, monkeypatch):
+    port, raw = door(), HEAD + b"Message-ID: <1@example.org>\r\n\r\nAlien 9\r\n"
+    break_flushing()
+    with pytest.raises(smtplib.SMTPDataError, match="451"):
+        send(port, raw)
+    monkeypatch.undo()
+    send(port, raw)
+    assert inbox.depth(db).waiting == 1
