@@ -114,11 +114,9 @@ def main():
             size = ["--viewers", "3300", "--ratings", "330000"] if options.quick else []
             script = Path(__file__).with_name("synthetic.py")
             subprocess.run([sys.executable, script, "--data", options.data, "--out", folder, *size], check=True)
-        rows = [
-            *import_and_fit(folder, database),
-            *asyncio.run(serve(database, Path(scratch, "log"))),
-            *advise(database),
-        ]
+        rows = import_and_fit(folder, database)
+        rows += asyncio.run(serve(database, Path(scratch, "log")))
+        rows += advise(database)
     print(f"\n{'Synthetic ratings':32}{'Measured':>13}{'Target':>13}")
     for name, value, unit, target in rows:
         print(f"{name:32}{value:>10,.1f} {unit:2}" + (f"{target:>10,} {unit}" if target else ""))
