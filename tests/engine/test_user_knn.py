@@ -64,6 +64,15 @@ def test_cosines_take_blanks_as_zero():
     assert ann(similarity="adjusted-cosine").similarities == pytest.approx(adjusted, abs=1e-6)
 
 
+@pytest.mark.parametrize("k", [1, 3, None])
+def test_with_no_caution_it_ranks_by_its_predictions_on_a_panel_that_has_changed(k):
+    before = ann(k=k, caution=0, clip=False)
+    panel = before.neighbours.panel.replacing({1: None, 2: (np.array([0, 2, 3, 7]), np.array([1, 9, 6, 5]))})
+    taste = before.model.consult(before.query, panel.neighbours(before.query))
+    assert taste.appeal() == pytest.approx(taste.predict(np.arange(6)))
+    assert taste.appeal() != pytest.approx(before.appeal())
+
+
 def test_clipping():
     generous = np.array([9, 0, 0, 10, 0, 0.0])
     assert ann(generous, clip=False).predict(BRAZIL) == pytest.approx([10.75])

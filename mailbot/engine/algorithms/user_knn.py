@@ -9,26 +9,27 @@ from the panel as it is now.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import msgspec
 import numpy as np
+from scipy.sparse import csc_array
 
 from mailbot.domain import Film
 from mailbot.engine.base import Arrays, Community, Explanation, Floats, Ints, Model, Query, Taste
 from mailbot.engine.crowd import overall_mean
-from mailbot.engine.numerics import on_scale, totals
+from mailbot.engine.numerics import on_scale, spans, totals
 from mailbot.engine.panel import SIGNIFICANT_OVERLAP, Neighbours, significance
 
 
-class Variant(msgspec.Struct, frozen=True, kw_only=True):
+class Variant(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The parameters of `UserKnn.fit`."""
 
     # Both cosines take a blank as zero. The adjusted one first subtracts each viewer's mean.
     similarity: Literal["pearson", "cosine", "adjusted-cosine"] = "pearson"
     significance: int = SIGNIFICANT_OVERLAP  # scale similarities down below this many common films; 0 for never
     z_scores: bool = False
-    k: int | None = 50  # None: everyone who passes the threshold
+    k: Annotated[int, msgspec.Meta(ge=0)] | None = 50  # None: everyone who passes the threshold
     threshold: float = 0.0  # a neighbour's similarity must be further from zero than this
     weighted: bool = True
     mean_centred: bool = True
@@ -48,8 +49,7 @@ class UserKnn(Model):
 
     @classmethod
     def fit(cls, community: Community, **variant: object) -> Self:
-        chosen = msgspec.convert(msgspec.to_builtins(Variant(**variant)), Variant)  # type: ignore[arg-type]
-        return cls(chosen, overall_mean(community.ratings), len(community.films))
+        return cls(msgspec.convert(variant, Variant), overall_mean(community.ratings), len(community.films))
 
     def consult(self, query: Query, neighbours: Neighbours) -> "KnnTaste":
         return KnnTaste(self, query, neighbours)
@@ -90,27 +90,47 @@ class KnnTaste(Taste):
     def _mean(self) -> float:
         return float(self.query.ratings.mean(dtype=np.float64)) if len(self.query.films) else self.model.mean
 
-    def _votes(self, films: Ints) -> tuple[Floats, Floats]:
-        """For each film, its neighbours' weighted sum of departures from the person's mean, and their total weight."""
-        variant, panel, similarities = self.model.variant, self.neighbours.panel, self.similarities
-        closeness = similarities if variant.positive_only else np.abs(similarities)
-        entries = panel.entries(films)
-        kept = np.flatnonzero((closeness > variant.threshold + 1e-12)[entries.seats])
-        if variant.k is not None:
-            ranks = np.argsort(-closeness, kind="stable").argsort()
-            kept = kept[np.argsort(entries.positions[kept] * len(ranks) + ranks[entries.seats[kept]])]
-            positions = entries.positions[kept]
-            kept = kept[np.arange(len(kept)) - positions.searchsorted(positions) < variant.k]
-        seats, positions, ratings = entries.seats[kept], entries.positions[kept], entries.ratings[kept]
-        weights = similarities[seats] if variant.weighted else np.sign(similarities[seats])
+    @cached_property
+    def _nearest(self) -> Ints:
+        """The seats of those who pass the threshold, the most similar first."""
+        variant = self.model.variant
+        closeness = self.similarities if variant.positive_only else np.abs(self.similarities)
+        passing = np.flatnonzero(self.neighbours.panel.present & (closeness > variant.threshold + 1e-12))
+        return passing[np.argsort(-closeness[passing], kind="stable")]
+
+    def _ratings_of(self, films: Ints) -> csc_array:
+        """`_nearest` x a few films."""
+        panel = self.neighbours.panel
+        seats, positions, ratings = panel.entries(films)
+        rows = np.full(len(panel.ids), -1)
+        rows[self._nearest] = np.arange(len(self._nearest))
+        kept = rows[seats] >= 0
+        return csc_array((ratings[kept], (rows[seats[kept]], positions[kept])), (len(self._nearest), len(films)))
+
+    def _all_ratings(self, seats: Ints) -> csc_array:
+        """These seats x the catalogue. Taking whole rows is many times quicker than asking for every film."""
+        panel = self.neighbours.panel
+        table = panel.matrix[0][panel.present.cumsum()[seats] - 1].tocsc()
+        table.resize(len(seats), self.model.size)
+        return table
+
+    def _votes(self, table: csc_array) -> tuple[Floats, Floats]:
+        """For each film, its neighbours' weighted sum of departures from the person's mean, and their total weight.
+
+        `table` is `_nearest` x films, so a film's neighbours are the first k in its column.
+        """
+        variant, panel = self.model.variant, self.neighbours.panel
+        lengths = np.minimum(np.diff(table.indptr), table.shape[0] if variant.k is None else variant.k)
+        kept, films = spans(table.indptr[:-1], lengths), np.arange(len(lengths)).repeat(lengths)
+        seats, ratings = self._nearest.take(table.indices.take(kept)), table.data.take(kept)
+        weights = self.similarities[seats] if variant.weighted else np.sign(self.similarities[seats])
         departures = ratings - (panel.means[seats] if variant.mean_centred or variant.z_scores else self._mean)
         if variant.z_scores and len(kept):
             departures *= self.query.ratings.std() / np.maximum(panel.spreads[seats], 1e-3)
-        votes = totals(positions, weights * departures, len(films))
-        return votes, totals(positions, np.abs(weights), len(films))
+        return totals(films, weights * departures, len(lengths)), totals(films, np.abs(weights), len(lengths))
 
     def _departures(self, films: Ints) -> Floats:
-        votes, weights = self._votes(films)
+        votes, weights = self._votes(self._ratings_of(films))
         return votes / np.maximum(weights, 1e-12)
 
     def predict(self, films: Ints) -> Floats:
@@ -118,14 +138,11 @@ class KnnTaste(Taste):
         return on_scale(predictions) if self.model.variant.clip else predictions
 
     def appeal(self) -> Floats:
-        films = np.arange(self.model.size)
-        votes, weights = self._votes(films)
+        votes, weights = self._votes(self._all_ratings(self._nearest))
         if not weights.any():
             # With no neighbours yet, everyone's opinion counts alike.
-            panel = self.neighbours.panel
-            entries = panel.entries(films)
-            votes = (entries.ratings - self.model.mean) * panel.present[entries.seats]
-            return totals(entries.positions, votes, len(films))
+            everyone = self._all_ratings(np.flatnonzero(self.neighbours.panel.present)).tocoo()
+            return totals(everyone.col, everyone.data - self.model.mean, self.model.size)
         appeal: Floats = self._mean + votes / np.maximum(weights + self.model.variant.caution, 1e-12)
         return appeal
 
