@@ -18,7 +18,7 @@ from mailbot.engine.matrices import sparse_arrays, sparse_from
 Splitter = Callable[[str, str], list[str]]  # (slot, text) -> words
 
 # These slots list names or labels, which mean something only whole: "Tom Hanks", not "Tom".
-LISTS = frozenset({"genre", "cast", "actor", "actors", "director", "directors", "writer", "writers", "tag", "tags"})
+LISTS = frozenset({"genre", "cast", "director", "writer", "tags"})
 LONGEST_WORD = 48  # in bytes; every word of a slot is stored as wide as its longest
 _FILLERS = """a about after all also an and any are as at be been before but by can de der do during el film films for
 from had has have he her him his i ii iii in into is it its la le les like me more movie movies my no not of on or
@@ -37,7 +37,7 @@ def readable_words(slot: str, text: str) -> list[str]:
     """Words that can be shown to a member."""
     if slot not in LISTS:
         return [word for word in plain_words(text) if len(word) > 2]
-    names = _SEPARATOR.split(text.lower() if slot.startswith("tag") else text)
+    names = _SEPARATOR.split(text.lower() if slot == "tags" else text)
     return [" ".join(name.split()) for name in names if name.strip()]
 
 

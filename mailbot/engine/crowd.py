@@ -1,8 +1,9 @@
-"""What the crowd thinks of each film, whoever is asking."""
+"""Plain counts and averages of ratings, which several algorithms start from."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from mailbot.domain import LOVED
 from mailbot.engine.base import Floats, Ints, Query
 from mailbot.engine.numerics import USUAL_RATING, run_totals
 from mailbot.engine.panel import Neighbours
@@ -18,9 +19,18 @@ def film_counts(ratings: csr_array) -> Ints:
     return np.bincount(ratings.indices, minlength=ratings.shape[1])
 
 
+def lover_counts(ratings: csr_array) -> Ints:
+    return np.bincount(ratings.indices[ratings.data >= LOVED], minlength=ratings.shape[1])
+
+
 def film_averages(ratings: csr_array) -> Floats:
     totals = np.bincount(ratings.indices, ratings.data, minlength=ratings.shape[1])
     return (totals + DAMPING * overall_mean(ratings)) / (film_counts(ratings) + DAMPING)
+
+
+def liked_films(query: Query) -> Ints:
+    """The films that the person rated at or above their own mean."""
+    return query.films[query.ratings >= query.ratings.mean() - 1e-4] if len(query.films) else query.films
 
 
 def others_averages(query: Query, neighbours: Neighbours) -> Floats:

@@ -19,6 +19,7 @@ from mailbot.engine.base import Arrays, Community, Floats, Ints, Model, Query, T
 from mailbot.engine.crowd import film_counts, overall_mean
 from mailbot.engine.numerics import on_scale, padded
 from mailbot.engine.panel import Neighbours
+from mailbot.engine.storage import from_arrays, to_arrays
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +44,11 @@ class Voting(Model):
         return replace(self, rarity=padded(self.rarity, len(films), self.rarity.max(initial=0) or 1.0))
 
     def arrays(self) -> Arrays:
-        return {"mean": np.array(self.mean), "rarity": self.rarity}
+        return to_arrays(self)
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self:
-        return cls(float(arrays["mean"]), arrays["rarity"])
+        return from_arrays(cls, arrays)
 
 
 class Vote(Taste):

@@ -20,7 +20,7 @@ from scipy.sparse import csr_array
 from mailbot.domain import LOVED
 from mailbot.engine.algorithms._tabled import Tabled, TabledTaste
 from mailbot.engine.base import Arrays, Floats, Ints, Query
-from mailbot.engine.crowd import film_counts
+from mailbot.engine.crowd import film_counts, liked_films
 from mailbot.engine.numerics import best, on_scale
 from mailbot.engine.panel import Neighbours
 
@@ -131,7 +131,7 @@ class Belonging(TabledTaste):
         tables, query = self.model.tables, self.query
         if not len(query.films):
             return None
-        favourites = query.films[query.ratings >= query.ratings.mean() - 1e-4]
+        favourites = liked_films(query)
         loves = self._chances(favourites)[:, LEVELS >= LOVED].sum(axis=1)
         own = _expect(np.log(loves).sum(axis=0)[None], np.array([len(loves)]), tables["shares"]).argmax()
         # A cluster is broad, so its name starts with what this person shares with it, and skips what they dislike.
@@ -146,8 +146,8 @@ class BayesCluster(Tabled):
     name = "bayes-cluster"
 
     @classmethod
-    def learn(cls, ratings: csr_array, clusters: int | None = None) -> Arrays:
-        clusters = clusters or int(np.clip(ratings.shape[0] // VIEWERS_PER_CLUSTER, 1, MOST_CLUSTERS))
+    def learn(cls, ratings: csr_array) -> Arrays:
+        clusters = int(np.clip(ratings.shape[0] // VIEWERS_PER_CLUSTER, 1, MOST_CLUSTERS))
         membership = _membership(ratings, clusters)
         films = np.append(-1, np.flatnonzero(film_counts(ratings)))  # each row's film
         rows = np.zeros(ratings.shape[1], np.int32)

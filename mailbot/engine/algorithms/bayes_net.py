@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 from mailbot.domain import LOVED
 from mailbot.engine.algorithms._tabled import Tabled, TabledTaste
 from mailbot.engine.base import Arrays, Floats, Ints, Query
-from mailbot.engine.crowd import film_averages, film_counts, overall_mean
+from mailbot.engine.crowd import film_averages, film_counts, lover_counts, overall_mean
 from mailbot.engine.matrices import refilled
 from mailbot.engine.numerics import best, on_scale
 from mailbot.engine.panel import Neighbours
@@ -67,8 +67,7 @@ class BayesNet(Tabled):
         counts = film_counts(ratings)
         leaves = np.full((len(counts) + 1, 6), float(LEAF))
         leaves[:, _RATING] = np.append(overall_mean(ratings), film_averages(ratings))
-        lovers = film_counts(refilled(ratings, ratings.data >= LOVED))
-        leaves[:, _LOVE] = np.append(0, lovers) / max(ratings.shape[0], 1)
+        leaves[:, _LOVE] = np.append(0, lover_counts(ratings)) / max(ratings.shape[0], 1)
         roots, tables, size = np.arange(1, len(leaves)), [leaves], len(leaves)
         films = best(np.where(counts >= FEWEST_VOTES, counts, -np.inf), TREES)
         if len(films) > 1:

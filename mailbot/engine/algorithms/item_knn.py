@@ -20,14 +20,17 @@ from scipy.sparse import csr_array
 from mailbot.domain import LOVED, Film
 from mailbot.engine.base import Arrays, Community, Explanation, Floats, Ints, Model, Query, Taste
 from mailbot.engine.crowd import film_averages, film_counts, others_averages, overall_mean
+from mailbot.engine.matrices import refilled
 from mailbot.engine.numerics import on_scale, padded, totals
 from mailbot.engine.panel import Neighbours
 from mailbot.engine.storage import from_arrays, to_arrays
 
+NEAREST = 100  # the k of the formula
 MOST_PAIRS = 1e9  # of films that one viewer loved; beyond it the viewers with the most pairs are left out
 MOST_RELATED = 8192  # only the most loved films are offered as similar to another
 FEWEST_IN_COMMON = 3  # lovers of both, for `similar`: fewer would show one member's ratings to the others
 DAMPING = 0.3
+OFFSET_DAMPING = 3  # the person's offset starts from this many ratings at the films' averages
 _FILMS_AT_ONCE = 512
 
 
@@ -43,13 +46,9 @@ class ItemKnn(Model):
     similarities: Floats  # the same shape, with zeros where a film has fewer than k
 
     @classmethod
-    def fit(cls, community: Community, k: int = 100) -> Self:
+    def fit(cls, community: Community) -> Self:
         ratings = community.ratings
-        loved = csr_array(
-            (ratings.data >= LOVED, ratings.indices, ratings.indptr), ratings.shape, np.float32, copy=True
-        )
-        loved.eliminate_zeros()
-        similar = _most_similar(_affordable(loved, community), k)
+        similar = _most_similar(_affordable(refilled(ratings, ratings.data >= LOVED), community))
         return cls(overall_mean(ratings), film_averages(ratings), community.members, *similar)
 
     def similar(self, film: int, count: int, allowed: NDArray[np.bool_] | None = None) -> tuple[Ints, Floats]:
@@ -85,10 +84,10 @@ def _affordable(loved: csr_array, community: Community) -> csr_array:
     return loved[np.sort(order[pairs[order].cumsum() <= MOST_PAIRS])]
 
 
-def _most_similar(loved: csr_array, k: int) -> tuple[Floats, Ints, Floats]:
+def _most_similar(loved: csr_array) -> tuple[Floats, Ints, Floats]:
     lovers = film_counts(loved)
     offered = np.sort(np.argsort(-lovers, kind="stable")[: min(MOST_RELATED, np.count_nonzero(lovers))])
-    k = min(k, len(offered))
+    k = min(NEAREST, len(offered))
     related, similarities = np.zeros((len(lovers), k), np.int32), np.zeros((len(lovers), k), np.float16)
     by_film, by_viewer, scale = loved.T.tocsr(), loved[:, offered], ((lovers + 10) ** -0.5).astype(np.float32)
     known = np.flatnonzero(lovers)
@@ -128,7 +127,7 @@ class _ItemTaste(Taste):
         return totals(model.related[films].ravel(), (self._similarities * values[:, None]).ravel(), len(model.averages))
 
     def _offset(self, known: Floats) -> float:
-        return float(self._surprises @ known / (known.sum() + 3))
+        return float(self._surprises @ known / (known.sum() + OFFSET_DAMPING))
 
     def _adjustments(self, films: Ints, known: Floats) -> Floats:
         """`known` is 1 for each of the person's ratings that may be used, and 0 for the others."""
@@ -146,13 +145,12 @@ class _ItemTaste(Taste):
     def explain(self, film: int) -> Explanation:
         model, films = self.model, self.query.films
         weights = (self._similarities * (model.related[films] == film)).sum(axis=1)
-        own = self._surprises / (len(films) + 3) + weights * (self._surprises - self._offset(np.ones(len(films)))) / (
-            weights.sum() + DAMPING
-        )
-        return Explanation(float(model.averages[film]), own, 0.0)
+        by_offset = self._surprises / (len(films) + OFFSET_DAMPING)
+        by_similarity = weights * (self._surprises - self._offset(np.ones(len(films)))) / (weights.sum() + DAMPING)
+        return Explanation(float(model.averages[film]), by_offset + by_similarity, 0.0)
 
     def following(self) -> float:
-        return len(self.query.films) / (len(self.query.films) + 3)
+        return len(self.query.films) / (len(self.query.films) + OFFSET_DAMPING)
 
     def held_out(self, folds: Ints) -> Floats:
         predictions = self.query.ratings - self._surprises

@@ -14,16 +14,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from mailbot.domain import HIGHEST_RATING, LOWEST_RATING, Film
 from mailbot.engine.base import Arrays, Community, Floats, Model, Query, Taste
 from mailbot.engine.content import Content, Slot
-
-if TYPE_CHECKING:
-    from mailbot.engine.panel import Neighbours
+from mailbot.engine.panel import Neighbours
 
 SMOOTHING = 2.0
 FAINTEST = 0.02  # a weaker word is no reason for anything

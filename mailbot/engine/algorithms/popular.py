@@ -9,11 +9,12 @@ from typing import Self
 
 import numpy as np
 
-from mailbot.domain import LOVED, Film
+from mailbot.domain import Film
 from mailbot.engine.base import Arrays, Community, Floats, Ints, Model, Query, Taste
-from mailbot.engine.crowd import film_averages, others_averages, overall_mean
+from mailbot.engine.crowd import film_averages, lover_counts, others_averages, overall_mean
 from mailbot.engine.numerics import padded
 from mailbot.engine.panel import Neighbours
+from mailbot.engine.storage import from_arrays, to_arrays
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,7 @@ class Popular(Model):
     @classmethod
     def fit(cls, community: Community) -> Self:
         ratings = community.ratings
-        lovers = np.bincount(ratings.indices[ratings.data >= LOVED], minlength=ratings.shape[1])
-        return cls(overall_mean(ratings), film_averages(ratings), lovers.astype(np.float64))
+        return cls(overall_mean(ratings), film_averages(ratings), lover_counts(ratings).astype(np.float64))
 
     def consult(self, query: Query, neighbours: Neighbours) -> Taste:
         return _CrowdTaste(self, query, neighbours)
@@ -38,11 +38,11 @@ class Popular(Model):
         return replace(self, averages=averages, lovers=padded(self.lovers, len(films)))
 
     def arrays(self) -> Arrays:
-        return {"mean": np.array(self.mean), "averages": self.averages, "lovers": self.lovers}
+        return to_arrays(self)
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self:
-        return cls(float(arrays["mean"]), arrays["averages"], arrays["lovers"])
+        return from_arrays(cls, arrays)
 
 
 class _CrowdTaste(Taste):

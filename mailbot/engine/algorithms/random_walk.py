@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,16 +20,14 @@ from scipy.sparse import csr_array
 from mailbot.domain import Film
 from mailbot.engine.base import Arrays, Community, Floats, Ints, Model, Query, Taste
 from mailbot.engine.content import Slot, genre_slot
+from mailbot.engine.crowd import film_counts, liked_films
 from mailbot.engine.matrices import refilled, rows_of, sparse_arrays, sparse_from, with_rows
-
-if TYPE_CHECKING:
-    from mailbot.engine.panel import Neighbours
+from mailbot.engine.numerics import best, padded
+from mailbot.engine.panel import Neighbours
 
 RESTART = 0.8
 STEPS = 4  # what is still walking after these is 0.2 ** 4 of the whole
-STRAY = (
-    1e-3  # the share of jumps that land anywhere, so that a person whom nobody resembles gets the crowd's favourites
-)
+STRAY = 1e-3  # the share of jumps that land anywhere, so that someone unlike anyone gets the crowd's favourites
 USUAL_GENRES = 3
 USUAL_SHARE = 0.2  # of the person's films
 
@@ -48,8 +46,7 @@ class Walk(Taste):
         others = (self.model.viewers != query.viewer).astype(np.float32)  # nobody is their own guide
         fans = likes @ others
         start = STRAY * fans / max(fans.sum(), 1)
-        if len(query.films):
-            favourites = query.films[query.ratings >= query.ratings.mean() - 1e-4]
+        if len(favourites := liked_films(query)):
             start[favourites] += (1 - STRAY) / len(favourites)
         visits = start
         for _ in range(STEPS):
@@ -61,14 +58,13 @@ class Walk(Taste):
         """Unseen films that have none of the genres that the person watches most."""
         genres, seen = self.model.genres, np.union1d(self.query.films, self.query.watched).astype(np.int64)
         watched = genres.totals(seen)
-        most = np.argsort(-watched, kind="stable")[:USUAL_GENRES].tolist()
+        most = best(watched, USUAL_GENRES).tolist()
         usual = [row for row in most if watched[row] >= max(USUAL_SHARE * len(seen), 1)]
         scores = self.appeal() * (genres.counts.sum(axis=0) > 0) * (self.model.approval >= 0.5)
         scores[seen] = 0
         for row in usual:
             scores[genres.postings(row)[0]] = 0
-        films = np.flatnonzero(scores)
-        films = films[np.argsort(-scores[films], kind="stable")]
+        films = best(scores, int(np.count_nonzero(scores)))
         return Surprises(films, scores[films], [genres.word(row) for row in usual])
 
 
@@ -88,7 +84,7 @@ class RandomWalk(Model):
         ratings = community.ratings
         means = ratings.sum(axis=1, dtype=np.float64) / np.maximum(np.diff(ratings.indptr), 1)
         likes = refilled(ratings, ratings.data >= means[rows_of(ratings)] - 1e-4)
-        approval = (likes.sum(axis=0) + 1) / (np.bincount(ratings.indices, minlength=ratings.shape[1]) + 2)
+        approval = (likes.sum(axis=0) + 1) / (film_counts(ratings) + 2)
         breadth = np.maximum(likes.sum(axis=1), 1)
         return cls(likes.T.tocsr(), community.viewers, breadth, approval, genre_slot(community.films))
 
@@ -96,12 +92,11 @@ class RandomWalk(Model):
         return Walk(self, query, neighbours)
 
     def with_films(self, films: Sequence[Film]) -> Self:
-        added = films[len(self.approval) :]
         return replace(
             self,
             likes=with_rows(self.likes, len(films)),
-            approval=np.pad(self.approval, (0, len(added)), constant_values=0.5),
-            genres=self.genres.followed_by(genre_slot(added)),
+            approval=padded(self.approval, len(films), 0.5),
+            genres=self.genres.followed_by(genre_slot(films[len(self.approval) :])),
         )
 
     def arrays(self) -> Arrays:

@@ -15,7 +15,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -26,9 +26,8 @@ from mailbot.engine.algorithms._ripper import Flags
 from mailbot.engine.base import Arrays, Community, Floats, Ints, Model, Query, Taste
 from mailbot.engine.content import Content, release_years
 from mailbot.engine.matrices import refilled, rows_of, sparse_arrays, sparse_from, with_rows
-
-if TYPE_CHECKING:
-    from mailbot.engine.panel import Neighbours
+from mailbot.engine.numerics import best
+from mailbot.engine.panel import Neighbours
 
 Features = Literal["collaborative", "content", "hybrid"]
 
@@ -40,8 +39,12 @@ FEWEST_RATERS = 3  # so that no condition rests on one other viewer's rating
 
 
 class Condition(NamedTuple):
-    """ "word": the film has `word` in `slot`. "since" and "before": its year against `year`. "film fans" and "genre
-    fans": of the fans of `film`, or of the genre `word`, who rated it, at least `share` have it in their top quartile.
+    """What a rule asks of a film, by `kind`.
+
+    word           it has `word` in `slot`
+    since, before  its year against `year`
+    film fans      of the fans of `film` who rated it, at least `share` have it in their top quartile
+    genre fans     the same, for the fans of the genre `word`
     """
 
     kind: Literal["word", "since", "before", "film fans", "genre fans"]
@@ -76,8 +79,7 @@ def quartile_cuts(rows: Ints, ratings: Floats, count: int) -> Floats:
 
 
 def _most(values: Floats, limit: int, least: float) -> list[int]:
-    candidates = np.flatnonzero(values >= least)
-    return list(candidates[np.argsort(-values[candidates], kind="stable")[:limit]].tolist())
+    return list(best(np.where(values >= least, values, -np.inf), limit).tolist())
 
 
 class RuleSet(Taste):
@@ -194,9 +196,8 @@ class Rules(Model):
     def fit(cls, community: Community, features: Features = "hybrid") -> Self:
         ratings, content = community.ratings, Content.of(community.films, community.texts)
         rows = rows_of(ratings)
-        favoured = refilled(
-            ratings, ratings.data >= quartile_cuts(rows, ratings.data, ratings.shape[0])[rows]
-        ).T.tocsr()
+        cuts = quartile_cuts(rows, ratings.data, ratings.shape[0])
+        favoured = refilled(ratings, ratings.data >= cuts[rows]).T.tocsr()
         rated = refilled(ratings, ratings.data > 0).T.tocsr()
         genres = content["genre"]
         by_genre = (genres.counts @ favoured).toarray()

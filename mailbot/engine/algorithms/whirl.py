@@ -14,7 +14,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from anyascii import anyascii
@@ -24,10 +24,10 @@ from scipy.sparse import csr_array
 from mailbot.domain import Film
 from mailbot.engine.base import Arrays, Community, Floats, Ints, Model, Query, Taste
 from mailbot.engine.content import Content, Slot, plain_words, release_years
+from mailbot.engine.crowd import liked_films
 from mailbot.engine.matrices import rows_of
-
-if TYPE_CHECKING:
-    from mailbot.engine.panel import Neighbours
+from mailbot.engine.numerics import best
+from mailbot.engine.panel import Neighbours
 
 FLOOR = 0.1  # without it, one empty field would zero the product
 MOST_WORDS = 12  # of a search
@@ -106,8 +106,7 @@ class WhirlTaste(Taste):
 
     def appeal(self) -> Floats:
         liked = np.zeros(self.model.content.size, np.float32)
-        if len(self.query.films):
-            liked[self.query.films] = self.query.ratings >= self.query.ratings.mean() - 1e-4
+        liked[liked_films(self.query)] = 1
         scores = np.ones(len(liked))
         for vectors in self.model.fields:
             person = vectors @ liked
@@ -148,7 +147,7 @@ class Whirl(Model):
             rarity = np.log1p(len(matches) / matches.sum())
             scores += rarity * np.maximum(credits, HINT * self._hinted(matches) * (len(words) > 1))
             total += rarity
-        films = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+        films = best(scores, int(np.count_nonzero(scores)))
         return Found(films, np.round(scores[films] / (total or 1), 6), unknown)
 
     def _credits(self, stem: str) -> Floats:
