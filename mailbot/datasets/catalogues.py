@@ -17,6 +17,7 @@ MAX_FILMS = 300_000
 MAX_TITLE = 300  # characters
 MAX_TEXT = 2000  # characters in one field of one film
 MAX_TAGS = 30  # for one film
+BLANKS = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"})  # an empty cell, in lower case
 
 TEXT_COLUMNS = {
     "cast": ("cast", "actors", "starring"),
@@ -122,7 +123,7 @@ def list_films(file: File, table: Table) -> Listing:
         listing.lines.setdefault(mention, line)
         check_count(file, len(listing.lines))
         for name, text in zip(fields, cells[width:], strict=True):
-            if text.upper() not in ("", "N/A", "\\N", "NULL"):
+            if text.lower() not in BLANKS:
                 listing.texts[mention, name] = one_line(text, MAX_TEXT)
     return listing
 
@@ -159,7 +160,7 @@ def film_of(mention: Mention, file: File, line: int) -> Film:
         film = film._replace(year=int(year[0]))
     elif re.search("[1-9]", mention.year):
         raise file.error(f"{mention.year[:40]!r} is not a year of four digits", line)
-    if mention.aliases:
+    if mention.aliases.lower() not in BLANKS:
         names = (*film.aliases, *map(str.strip, one_line(mention.aliases, MAX_TEXT).split("|")))
         film = film._replace(aliases=tuple(dict.fromkeys(name for name in names if name not in ("", film.title))))
     return film

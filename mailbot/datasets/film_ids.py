@@ -21,14 +21,15 @@ def whose_ids(db: Database, listing: Listing, catalogue: Catalogue) -> str | Non
         return None
     if all(re.search(r"\btt\d{5}", key) for key in keys):
         return IMDB
-    for dataset in reversed(datasets.installed(db)):
-        if dataset.name != MOVIELENS and covers(datasets.film_ids(db, dataset.name), keys):
-            return dataset.name
+    imported = [dataset.name for dataset in datasets.installed(db)]
+    for name in reversed(imported):
+        if name != MOVIELENS and covers(datasets.film_ids(db, name), keys):
+            return name
     if holds_titles(listing):
         return TITLES
     if listing.file.is_dat:
         raise listing.file.error("its movies.dat must lie beside it")
-    if listing.is_headed("key", "movieId"):
+    if listing.is_headed("key", "movieId") and MOVIELENS in imported:
         return MOVIELENS
     raise listing.file.error(
         f"the column {listing.table.heading('key')!r} holds film ids, and nothing says whose: import their catalogue "

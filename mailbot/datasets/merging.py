@@ -14,9 +14,7 @@ from mailbot.titles.keys import short_forms, spelling, title_key
 
 NOWHERE = -1
 FAR_BETTER_KNOWN = 10  # with this many times the fame of each namesake, a film is the one that people mean
-OBSCURE = (
-    0.0005  # with less fame than this, a film is unlikely to be meant by a title or year that is not quite its own
-)
+OBSCURE = 0.0005  # with less fame, a film is unlikely to be meant by a title or year that is not quite its own
 
 
 class Plan(NamedTuple):
@@ -67,7 +65,8 @@ class _Catalogue:
         self._old = len(films)
         self._sets_fame = sets_fame
         self._by_imdb = {film.imdb: film.id for film in films if film.imdb}
-        self._by_name: dict[str, list[int]] = defaultdict(list)
+        self._by_title: dict[str, list[int]] = defaultdict(list)
+        self._by_alias: dict[str, list[int]] = defaultdict(list)
         for film in films:
             if film.merged_into is None:
                 self._index(film)
@@ -101,7 +100,9 @@ class _Catalogue:
             brought.add(stray.id)
 
     def namesakes(self, film: Film) -> list[Film]:
-        ids = {id for key in name_keys(film) for id in self._by_name.get(key, ())}
+        """Two films that share only an alias are no namesakes: it may be a note, as in "Heat (DVD)"."""
+        ids = {id for key in name_keys(film) for id in self._by_title.get(key, ())}
+        ids.update(self._by_alias.get(title_key(film.title), ()))
         return [self.all[id] for id in sorted({self.moved.get(id, id) for id in ids} - {film.id})]
 
     def called_for_short(self, film: Film) -> list[Film]:
@@ -144,8 +145,9 @@ class _Catalogue:
         return id
 
     def _index(self, film: Film) -> None:
-        for key in name_keys(film):
-            self._by_name[key].append(film.id)
+        self._by_title[title_key(film.title)].append(film.id)
+        for alias in film.aliases:
+            self._by_alias[title_key(alias)].append(film.id)
 
 
 def _same_film(film: Film, namesakes: Sequence[Film]) -> Film | None:

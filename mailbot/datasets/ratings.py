@@ -10,7 +10,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mailbot.datasets.catalogues import Listing, Mention, check_count, open_table, plain_id
+from mailbot.datasets.catalogues import BLANKS, Listing, Mention, check_count, open_table, plain_id
 from mailbot.datasets.files import MAX_BYTES, File, Progress
 from mailbot.domain import MailbotError
 from mailbot.reading.tables import Table, to_number
@@ -18,7 +18,6 @@ from mailbot.reading.tables import Table, to_number
 MAX_NUMERIC_BYTES = 2 * 2**30  # ml-latest's ratings take 0.9 GB
 BLOCK_BYTES = 4 * 2**20
 _DAT_HEADER = b"userId,movieId,rating,timestamp\n"
-_UNRATED = {"", "-", "na", "n/a", "nan", "null", "none", "\\n"}
 
 
 @dataclass
@@ -70,7 +69,7 @@ def read_rows(file: File, table: Table) -> Ratings:
     for line, (viewer, rating, *cells), _ in table.records("viewer", "rating", *Mention._fields):
         value = to_number(rating)
         if value is None:
-            if rating.lower() not in _UNRATED:
+            if rating.lower() not in BLANKS:
                 raise file.error(f"the rating {rating[:40]!r} is not a number", line)
             unrated.append(line)
             continue
@@ -90,9 +89,9 @@ def read_rows(file: File, table: Table) -> Ratings:
 
 
 def _from_blocks(file: File, table: Table, stream: IO[bytes], progress: Progress) -> Ratings | None:
-    viewer, key, rating = (f"f{table.columns[name]}" for name in ("viewer", "key", "rating"))
-    cells = [f"f{place}" for place in range(len(table.headings))]
-    row_type = np.dtype([(cell, np.float32 if cell == rating else np.int64) for cell in cells])
+    names = {place: name for name, place in table.columns.items()}
+    cells = [names.get(place, f"unused{place}") for place in range(len(table.headings))]
+    row_type = np.dtype([(cell, np.float32 if cell == "rating" else np.int64) for cell in cells])
     first_line = line = 1 if file.is_dat else 2
     listing = Listing(file, table, {}, {})
     viewer_places: dict[int, int] = {}
@@ -100,7 +99,7 @@ def _from_blocks(file: File, table: Table, stream: IO[bytes], progress: Progress
     parts = []
     for block in _blocks(file, stream, progress):
         rows = _parse(block, row_type, line)
-        parts.append((_places(rows[viewer], viewer_places), _places(rows[key], film_places), rows[rating].copy()))
+        parts.append((_places(rows["viewer"], viewer_places), _places(rows["key"], film_places), rows["rating"].copy()))
         check_count(file, len(film_places))
         line += len(rows)
     if not parts:
@@ -123,7 +122,8 @@ def _parse(block: bytes, row_type: np.dtype[Any], line: int) -> NDArray[Any]:
     except ValueError:
         pass
     else:
-        if len(rows) == block.count(b"\n") + 1:  # an empty line would put the line numbers out
+        # An empty line would put the line numbers out, and NaN is a row with no rating.
+        if len(rows) == block.count(b"\n") + 1 and np.isfinite(rows["rating"]).all():
             return rows
     numbers = re.compile(
         b",".join(rb"\d{1,18}" if row_type[c] == np.int64 else rb"\d+(\.\d*)?" for c in row_type.names or ())

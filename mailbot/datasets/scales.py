@@ -39,7 +39,7 @@ def infer(ratings: Ratings) -> Scale:
     values, table = ratings.values, ratings.listing.table
     lowest, highest = int(values.argmin()), int(values.argmax())
     top = values[highest]
-    if not top <= 10 or values[lowest] < 0:
+    if top > 10 or values[lowest] < 0:
         odd = lowest if top <= 10 else highest
         raise _fault(ratings, odd, "is on neither 1-5 nor 1-10: mend it, or give the scale, such as --scale 0-100")
     if values[lowest] == 0:

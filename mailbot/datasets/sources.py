@@ -45,10 +45,8 @@ def read_source(db: Database, path: Path, options: Options, progress: Progress) 
     with opened(path) as files:
         main = _read(files.main, progress)
         listing = main.listing if isinstance(main, Ratings) else main
-        table = listing.table
-        if unused := [
-            name for place, name in enumerate(table.headings) if name and place not in table.columns.values()
-        ]:
+        used = listing.table.columns.values()
+        if unused := [name for place, name in enumerate(listing.table.headings) if name and place not in used]:
             source.notes.append(f"Columns that were not used: {', '.join(unused)[:200]}.")
 
         movies = None if options.ids else _catalogue_beside(files, listing, progress)

@@ -121,7 +121,7 @@ def test_the_database_is_free_at_every_step(club, folder):
     ("name", "text", "message"),
     [
         ("ratings.csv", MOVIELENS["ratings.csv"] + "9,1,7.0,5\n", "line 6: the rating 7 is outside the scale 0.5-5"),
-        ("ratings.csv", MOVIELENS["ratings.csv"] + "9,1,nan,5\n", "line 6: the rating nan is outside"),
+        ("ratings.csv", MOVIELENS["ratings.csv"] + "9,1,nan,5\n", "line 6: this row has no rating"),
         ("ratings.csv", MOVIELENS["ratings.csv"] + "9,1,good,5\n", "line 6: the rating 'good' is not a number"),
         ("ratings.csv", MOVIELENS["ratings.csv"] + "9,1,4", "line 6: the file ends in the middle"),
         ("ratings.csv", MOVIELENS["ratings.csv"] + "9,1\n", "line 6: this row has no rating"),

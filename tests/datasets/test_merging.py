@@ -69,3 +69,9 @@ def test_titles_without_ids_find_their_films():
 
 def test_a_title_under_two_years_is_two_films():
     assert planned([film("Gala", 2020, "tt1")], film("Gala", 2021), film("Gala", 2020)).targets == [1, 0]
+
+
+def test_an_alias_counts_against_a_title_but_not_against_another_alias():
+    catalogue = [film("Seven", 1995, "tt1", aliases=("Se7en", "DVD"))]
+    asked = [film("Se7en", 1995), film("Sieben", 1995, aliases=("Seven",)), film("Babe", 1995, aliases=("DVD",))]
+    assert planned(catalogue, *asked).targets == [0, 0, 1]

@@ -46,6 +46,13 @@ def test_ratings_as_people_save_them(club, import_text, text):
     assert films.count(club) == 2
 
 
+@pytest.mark.parametrize("note", ["N/A", "-", "DVD"])
+def test_a_note_that_several_rows_share_does_not_make_them_one_film(club, import_text, note):
+    import_text(f"user,title,year,rating,aka\nann,Heat,1995,9,{note}\nann,Babe,1995,6,{note}\n")
+    assert ratings_by_label(club) == {"ours": {1: {"Heat": 9, "Babe": 6}}}
+    assert films.get(club, 2).aliases == (("DVD",) if note == "DVD" else ())
+
+
 def rated(values, heading="rating"):
     return f"user,title,{heading}\n" + "".join(f"{user},Alien,{value}\n" for user, value in enumerate(values))
 
@@ -76,6 +83,7 @@ def test_scales(club, import_text, text, scale, points):
         (rated([8, 85]), "line 3: the rating 85 is on neither.*--scale"),
         (rated([4] * 99 + [44 / 5]), "line 101: the rating 8.8 is one of very few above 5"),
         ("user,movie,rating\n1,12,9\n", "'movie' holds film ids.*--ids movielens"),
+        ("user,movieId,rating\n1,12,9\n", "'movieId' holds film ids.*import their catalogue"),
         ("user,title,rating\n,Alien,9\n", "line 2: the rating 9 has nobody under 'user'"),
         ("1,12,9\n2,13,8\n", "the first row should name the columns"),
         ("title,released\nHeat,15/12/95\n", "line 2: '15/12/95' is not a year of four digits"),
@@ -104,6 +112,12 @@ def test_a_catalogue_with_texts_and_then_ratings_by_its_ids(club, import_text):
     assert texts["director"] == {0: "Ridley Scott", 2: "Michael Mann"}
     assert len(texts["synopsis"][2]) <= MAX_TEXT
     assert ratings_by_label(club) == {"ours": {1: {"Heat": 9, "Alien": 6}}}
+
+
+def test_nan_among_plain_numbers_is_a_row_with_no_rating(club, import_text):
+    receipt = import_text("user,movie,rating\n1,78748,9\n1,211915,NaN\n", ids="imdb")
+    assert ratings_by_label(club) == {"ours": {1: {"Alien": 9}}}
+    assert "Rows with no rating, which were left out: 1." in receipt.notes
 
 
 def test_descriptions_by_movielens_id(club, import_text, tmp_path):
