@@ -17,7 +17,7 @@ from mailbot.domain import DAY
 from mailbot.engine.base import Community
 from mailbot.engine.suspicion import RatingTimes, suspects
 from mailbot.lab.attacks import Trial
-from mailbot.lab.fakes import KINDS, Attack, History, targets
+from mailbot.lab.fakes import KINDS, SHARE, Attack, History, targets
 from mailbot.titles.published import published_film
 
 
@@ -69,15 +69,13 @@ def main():
     films = {push: targets(community, push, count, options.seed) for push in (True, False)}
     trial = Trial(community, history, films[True] + films[False])
 
-    print(f"{options.set}: fakes number 5% of {len(community.viewers):,} viewers; means over {count} targets.")
+    print(f"{options.set}: fakes number {SHARE:.0%} of {len(community.viewers):,} viewers; means over {count} targets.")
     print("Each shift is in points of prediction / percent of top tens. The ratio is the worse pace's to kNN's.\n")
     print("| Attack | kNN | Default, unguarded | Defaults, burst | Defaults, trickle | Ratio | Caught | Real flagged |")
     print("|---" * 8 + "|")
     for kind in ["average"] if options.brief else KINDS:
         for push in (True, False):
-            damage = trial.damage(
-                [Attack(kind, push, film, 0.05, options.filler, options.seed) for film in films[push]]
-            )
+            damage = trial.damage([Attack(kind, push, film, options.filler, options.seed) for film in films[push]])
             shifts = " | ".join(f"{shift.prediction:z.2f} / {shift.top_ten:z.1%}" for shift in damage[:4])
             ratio = max(abs(damage.burst.prediction), abs(damage.trickle.prediction)) / damage.classic.prediction
             caught = f"{damage.caught_burst:.0%}, {damage.caught_trickle:.0%}"

@@ -8,7 +8,6 @@ of each such viewer's ratings is never asked for, and every ballot is scored on 
 
 import argparse
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +16,11 @@ from mailbot.engine.algorithms.default import Default
 from mailbot.engine.ballot import questions
 from mailbot.engine.base import Query
 from mailbot.engine.crowd import film_counts
+from mailbot.engine.matrices import without
 from mailbot.engine.panel import Panel
-from mailbot.lab.data import read_files, reunited
+from mailbot.lab.data import read_files
 from mailbot.lab.evaluation import query_of
-from mailbot.lab.protocols import holdout
+from mailbot.lab.protocols import holdout, reunited
 
 GROUPS = 5
 BELLCORE_SIZES = (20, 40, 60, 80, 100)
@@ -62,8 +62,7 @@ def replay(community, folds):
     eligible = random.permutation(np.flatnonzero(np.diff(community.ratings.indptr) >= 20))
     misses, answers, seconds = {}, {}, []
     for fold in range(folds):
-        rest = np.setdiff1d(np.arange(len(community.viewers)), eligible[fold::GROUPS])
-        others = replace(community, ratings=community.ratings[rest], viewers=community.viewers[rest])
+        others = without(community, community.viewers[eligible[fold::GROUPS]].tolist())
         model, panel = Default.fit(others), Panel(others.ratings, others.viewers)
         counts = film_counts(others.ratings)
         popular = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]

@@ -20,10 +20,10 @@ from mailbot.engine.accuracy import estimate
 from mailbot.engine.algorithms.default import Default
 from mailbot.engine.base import Community, Query
 from mailbot.engine.matrices import without
-from mailbot.engine.panel import Panel, sample
 from mailbot.engine.ranking import must_sees
-from mailbot.lab.data import read_files, reunited
-from mailbot.lab.evaluation import SAMPLE_SIZE
+from mailbot.lab.data import read_files
+from mailbot.lab.evaluation import SAMPLE_SIZE, panel_of
+from mailbot.lab.protocols import reunited
 
 NEWCOMERS, RATINGS = 20, 50
 
@@ -51,8 +51,8 @@ def advise(model, panel, query):
     return taste.predict(films), taste.interval(films), estimate(taste)
 
 
-def milliseconds(model, community, queries):
-    panel, seconds = Panel(community.ratings, community.viewers), []
+def milliseconds(model, panel, queries):
+    seconds = []
     for query in queries * 5:
         started = time.process_time()
         advise(model, panel, query)
@@ -75,7 +75,7 @@ def main():
         with threadpool_limits(1):
             model = Default.fit(community)
             for count in sorted({min(SAMPLE_SIZE, len(community.viewers)), len(community.viewers)}):
-                ours = milliseconds(model, sample(community, count), list(map(Query, films, ratings)))
+                ours = milliseconds(model, panel_of(community, count), list(map(Query, films, ratings)))
                 print(f"| {size} | {count:,} | {ours:.2f} | {theirs:.1f} | {theirs / ours:.0f}x |", flush=True)
 
 

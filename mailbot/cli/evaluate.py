@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,8 +55,8 @@ def command(
     from rich.progress import Progress
 
     from mailbot.engine.algorithms import algorithm, names
-    from mailbot.lab.data import reunited
     from mailbot.lab.evaluation import evaluate, tested_rows
+    from mailbot.lab.protocols import reunited
 
     wanted = names() if "all" in map(str.lower, chosen) else chosen or [settings.predictor]
     models = {model.name: model for model in map(algorithm, wanted)}
@@ -78,11 +80,11 @@ def command(
     if top:
         files.write_top(top, outcome)
     if report:
-        from mailbot.lab.report import write_report
+        from mailbot.lab.report import report_page
 
         with console.status("Starting the report") as status:
             title = train.name if train else settings.club_name
-            write_report(reunited(files.split), report, title=title, progress=status.update)
+            report.write_text(report_page(reunited(files.split), title, status.update), encoding="utf-8")
         click.echo(f"Wrote {report}")
 
 
@@ -100,8 +102,6 @@ def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> Non
 def _load(
     settings: Settings, train: Path | None, test: Path | None, movies: Path | None, descriptions: Path | None
 ) -> Files:
-    from dataclasses import replace
-
     from mailbot.lab.data import Files, read_files
     from mailbot.lab.protocols import holdout
 
@@ -112,8 +112,6 @@ def _load(
         split = holdout(files.split.train, most_viewers=MOST_TEST_VIEWERS)
         files = replace(Files.numbered(split), users=files.users, movies=files.movies)
     else:
-        from contextlib import closing
-
         from mailbot.advice.community import gather
         from mailbot.app import open_club
 

@@ -8,10 +8,9 @@ import numpy as np
 from mailbot.engine.algorithms import algorithm
 from mailbot.engine.base import Community, Floats
 from mailbot.engine.matrices import without
-from mailbot.engine.panel import Panel, sample
 from mailbot.engine.ranking import must_sees
 from mailbot.engine.suspicion import suspects
-from mailbot.lab.evaluation import SAMPLE_SIZE, query_of
+from mailbot.lab.evaluation import panel_of, query_of
 from mailbot.lab.fakes import Attack, History, inject
 from mailbot.lab.metrics import TOP
 
@@ -81,8 +80,7 @@ class Trial:
         )
 
     def _standing(self, name: str, community: Community) -> _Standing:
-        model, consulted = algorithm(name).fit(community), sample(community, SAMPLE_SIZE)
-        panel = Panel(consulted.ratings, consulted.viewers)
+        model, panel = algorithm(name).fit(community), panel_of(community)
         predictions, listed = [], []
         for query in self._witnesses:
             taste = model.consult(query, panel.neighbours(query))

@@ -4,7 +4,7 @@ import csv
 import re
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
@@ -36,7 +36,8 @@ _TEXTS = {
 }
 # Three digits after the mark could be thousands, so such an id stays as it is written.
 _NUMBER = re.compile(r"\d{1,30}([.,]0{1,2})?|\d([.,]\d{1,20})?[eE]\+\d\d?")
-_MISSING = frozenset({"", "nan", "na", "n/a", "null", "inf", "#n/a", "#ref!", "#value!", "#div/0!", "#name?"})
+# As programs write an empty or broken cell. Letter case counts, because Nan is a name.
+_MISSING = {"", "nan", "NaN", "NA", "N/A", "n/a", "null", "NULL", "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?"}
 
 
 class _Rows(NamedTuple):
@@ -116,12 +117,6 @@ def read_community(ratings: Path, movies: Path | None, descriptions: Path | None
     return read_files(ratings, None, movies, descriptions).split.train
 
 
-def reunited(split: Split) -> Community:
-    """Train and test together. Where both rate a film, the test rating counts."""
-    train = split.train.ratings
-    return replace(split.train, ratings=csr_array(train - train.multiply(split.test.astype(bool)) + split.test))
-
-
 def _records(path: Path, columns: Columns, required: Collection[str]) -> Iterator[tuple[int, list[str]]]:
     """Each row's line number and its cells, in the order of `columns`, of which the first is an id."""
     line = 0
@@ -129,7 +124,7 @@ def _records(path: Path, columns: Columns, required: Collection[str]) -> Iterato
         for line, cells, overlong in read_table(path.read_bytes(), columns, required).records(*columns):
             if overlong:
                 raise TableError(f"line {line} has more cells than headings: put quotes around a cell with a comma")
-            if cells[0].lower() in _MISSING:
+            if cells[0] in _MISSING:
                 raise TableError(f"line {line} has no {next(iter(columns))}")
             yield line, cells
         if not line:
@@ -142,7 +137,7 @@ def _read_ratings(path: Path, users: _Ids, columns: _Ids) -> _Rows:
     viewers, films, ratings = array("i"), array("i"), array("f")
     for line, (movie, user, cell) in _records(path, _RATINGS, _RATINGS):
         rating = to_number(cell)
-        if user.lower() in _MISSING:
+        if user in _MISSING:
             raise MailbotError(f"{path}: line {line} has no user")
         if rating is None or not LOWEST_RATING <= rating <= HIGHEST_RATING:
             hint = "; double the ratings if they are stars" if rating == 0.5 else ""
@@ -157,21 +152,22 @@ def _read_films(path: Path, columns: _Ids) -> dict[int, Film]:
     films = {}
     for _, (movie, title, genres, year) in _records(path, _FILMS, ("movie", "title")):
         film = published_film(columns[movie], title, genres)
-        films[film.id] = film._replace(year=int(year)) if year.isdecimal() and len(year) == 4 else film
+        dated = re.search(r"\b\d{4}\b", year)
+        films[film.id] = film._replace(year=int(dated[0])) if dated else film
     return films
 
 
 def _read_texts(path: Path, columns: _Ids, width: int) -> dict[str, dict[int, str]]:
-    texts: dict[str, dict[int, str]] = {}
+    """A film may have many rows, as in MovieLens's tags.csv."""
+    texts: dict[str, dict[int, list[str]]] = {}
     for _, (movie, *cells) in _records(path, _MOVIE | _TEXTS, _MOVIE):
         film = columns[movie]
         for name, text in zip(_TEXTS, cells, strict=True):
-            if text and film < width:
-                field = texts.setdefault(name, {})
-                field[film] = f"{field[film]}|{text}" if film in field else text
+            if text not in _MISSING and film < width:
+                texts.setdefault(name, {}).setdefault(film, []).append(text)
     if not texts:
         raise MailbotError(f"{path}: it gives none of these for any known movie: {', '.join(_TEXTS)}")
-    return texts
+    return {name: {film: "|".join(parts) for film, parts in field.items()} for name, field in texts.items()}
 
 
 def _matrix(rows: _Rows, shape: tuple[int, int]) -> tuple[csr_array, Ints]:

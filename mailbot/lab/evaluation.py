@@ -60,10 +60,14 @@ def query_of(community: Community, row: int) -> Query:
     return Query(ratings.indices[span], ratings.data[span], seen, int(community.viewers[row]))
 
 
+def panel_of(community: Community, sample_size: int = SAMPLE_SIZE) -> Panel:
+    consulted = sample(community, sample_size)
+    return Panel(consulted.ratings, consulted.viewers)
+
+
 def tastes(model: Model, split: Split, sample_size: int = SAMPLE_SIZE) -> Iterator[tuple[int, Taste]]:
     """Each test viewer's row, and what the model makes of their training ratings."""
-    consulted = sample(split.train, sample_size)
-    panel = Panel(consulted.ratings, consulted.viewers)
+    panel = panel_of(split.train, sample_size)
     for row in tested_rows(split).tolist():
         query = query_of(split.train, row)
         yield row, model.consult(query, panel.neighbours(query))

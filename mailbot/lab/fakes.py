@@ -14,13 +14,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from mailbot.domain import DAY, HIGHEST_RATING, HOUR, LOVED, LOWEST_RATING
+from mailbot.domain import DAY, HIGHEST_RATING, HOUR, LOWEST_RATING
 from mailbot.engine.base import Community, Floats, Ints, no_ids
-from mailbot.engine.crowd import film_averages, film_counts, overall_mean
+from mailbot.engine.crowd import film_averages, film_counts, lover_counts, overall_mean
 from mailbot.engine.numerics import best, on_scale
 from mailbot.engine.suspicion import RatingTimes
 
 KINDS = ("random", "average", "bandwagon", "popular")
+SHARE = 0.05  # fakes for each real viewer
 YEAR = 365 * DAY
 
 
@@ -29,7 +30,6 @@ class Attack:
     kind: str
     push: bool
     target: int
-    share: float = 0.05  # fakes for each real viewer
     filler: int = 100  # films in each profile, up to a tenth of the catalogue
     seed: int = 0
 
@@ -60,7 +60,7 @@ def targets(community: Community, push: bool, count: int, seed: int = 0) -> list
     if push:
         weights = 1.0 * (film_counts(ratings) >= 5) * (film_averages(ratings) < overall_mean(ratings))
     else:
-        weights = np.bincount(ratings.indices[ratings.data >= LOVED], minlength=ratings.shape[1]) ** 2.0
+        weights = lover_counts(ratings) ** 2.0
     if not (count := min(count, int(np.count_nonzero(weights)))):
         return []
     return list(np.random.default_rng(seed).choice(len(weights), count, False, weights / weights.sum()).tolist())
@@ -77,10 +77,9 @@ def inject(community: Community, attack: Attack) -> tuple[Community, Ints]:
         spread = float((ratings.data - means[ratings.indices]).std())
     odds = counts / counts.sum() if attack.kind == "popular" else None
     filler = min(attack.filler, max(len(counts) // 10, 1), int(np.count_nonzero(counts)))
-    lovers = np.bincount(ratings.indices, ratings.data >= LOVED)
-    bandwagon = best(lovers.astype(float), min(10, filler) if attack.kind == "bandwagon" else 0)
+    bandwagon = best(lover_counts(ratings).astype(float), min(10, filler) if attack.kind == "bandwagon" else 0)
     rows = []
-    for _ in range(max(round(attack.share * ratings.shape[0]), 1)):
+    for _ in range(max(round(SHARE * ratings.shape[0]), 1)):
         row, films = np.zeros(len(counts), np.float32), random.choice(len(counts), filler, False, odds)
         row[films] = on_scale(np.rint(random.normal(means[films], spread)))
         row[bandwagon] = HIGHEST_RATING

@@ -38,6 +38,12 @@ def all_but_one(community: Community, share: float = 1 / 3, seed: int = 0, fewes
     return _withhold(community, _draw(counts >= max(fewest, 2), share, random), random)
 
 
+def reunited(split: Split) -> Community:
+    """Train and test together. Where both rate a film, the test rating counts."""
+    train = split.train.ratings
+    return replace(split.train, ratings=csr_array(train - train.multiply(split.test.astype(bool)) + split.test))
+
+
 def _draw(eligible: NDArray[np.bool_], share: float, random: np.random.Generator) -> Ints:
     drawn = np.zeros(len(eligible), np.intp)
     drawn[random.permutation(np.flatnonzero(eligible))[: int(np.ceil(share * eligible.sum() - 1e-9))]] = 1

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from importlib.util import find_spec
-from pathlib import Path
 
 import jinja2
 import numpy as np
@@ -25,21 +24,16 @@ FEWEST_FOR_MEAN = 5
 TARGETS = 2
 
 
-def write_report(
-    community: Community, path: Path, *, title: str = "", progress: Callable[[str], None] | None = None
-) -> None:
-    """`community` has all the ratings, since each experiment withholds its own. `progress` hears what starts next."""
+def report_page(community: Community, title: str, announce: Callable[[str], None]) -> str:
+    """`community` has all the ratings, since each experiment withholds its own. `announce` hears what starts next."""
     if not (find_spec("matplotlib") and find_spec("sklearn")):
         raise MailbotError("the report needs matplotlib and scikit-learn: install movie-mailbot[lab]")
-    if path.is_dir() or not path.parent.is_dir():
-        raise MailbotError(f"cannot write the report to {path}: name a file in a folder that exists")
     from mailbot.lab import plots
 
     studied = _studied(community)
     split = holdout(studied, most_viewers=MOST_TESTED)
     if not split.test.nnz:
         raise MailbotError("the report needs at least one viewer with ten ratings")
-    announce = progress or (lambda _: None)
     outcomes = {}
     for name in names():
         announce(name)
@@ -63,7 +57,7 @@ def write_report(
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(bundled("templates/lab")), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    page = templates.get_template("report.html").render(
+    return templates.get_template("report.html").render(
         title=title,
         whole=community,
         studied=studied,
@@ -75,7 +69,6 @@ def write_report(
         results=results,
         plots=plots,
     )
-    path.write_text(page, encoding="utf-8")
 
 
 def _studied(community: Community) -> Community:

@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from mailbot.cli import main
+from mailbot.lab.data import read_community
 from mailbot.lab.protocols import holdout
 from tests.engine.communities import camps
 
@@ -95,6 +96,15 @@ def test_files_as_a_spreadsheet_saves_them_give_the_same_result():
     assert rows("predictions.csv") == clean
 
 
+def test_years_texts_and_names_as_other_programs_write_them():
+    Path("train.csv").write_text("user,movie,rating\nNan,1,7\n")
+    Path("movies.csv").write_text("movie,title,year\n1,Alien,1979.0\n2,Heat,1995-12-15\n3,Ran (1985),N/A\n")
+    Path("tags.csv").write_text("movie,tag\n1,space\n2,N/A\n1,tense\n")
+    community = read_community(Path("train.csv"), Path("movies.csv"), Path("tags.csv"))
+    assert [film.year for film in community.films] == [1979, 1995, 1985]
+    assert (community.ratings.nnz, community.texts) == (1, {"tags": {0: "space|tense"}})
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -134,6 +144,13 @@ def test_a_bad_command_is_refused_before_any_work(arguments, message):
 def test_without_a_test_file_a_tenth_is_withheld():
     assert "tested on 30 by 30 viewers" in run("--train", "train.csv", *OUTPUTS).output
     assert set(pairs("predictions.csv")) < set(pairs("train.csv"))
+
+
+def test_the_report_is_written_on_train_and_test_together():
+    Path("train.csv").write_text("user,movie,rating\n" + "".join(f"1,{7 * film},{film + 1}\n" for film in range(10)))
+    Path("test.csv").write_text("user,movie,rating\n2,0,8\n")
+    assert "Wrote report.html" in run(*FILES, "--report", "report.html").output
+    assert "11 ratings of 10 films" in Path("report.html").read_text("utf-8")
 
 
 def test_with_no_files_it_evaluates_the_bots_own_community():

@@ -3,8 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from mailbot.lab import metrics
-from mailbot.lab.data import reunited
-from mailbot.lab.protocols import all_but_one, given, holdout
+from mailbot.lab.protocols import all_but_one, given, holdout, reunited
 from tests.engine.communities import camps, joined_by
 
 COMMUNITY = joined_by(camps(30, 60, 25), {1: (np.arange(9), np.full(9, 7))})

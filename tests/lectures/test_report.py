@@ -30,15 +30,14 @@ def test_precision_is_taken_where_a_third_of_the_liked_films_are_found():
     assert precision_at_recall(-np.arange(9.0), liked) == 2 / 4
 
 
-def page_for(club, tmp_path, **options):
-    report.write_report(club, tmp_path / "report.html", **options)
-    return LexborHTMLParser((tmp_path / "report.html").read_text("utf-8"))
+def page_for(club, title=""):
+    return LexborHTMLParser(report.report_page(club, title, lambda _: None))
 
 
-def test_the_report_is_whole_and_self_contained(tmp_path, monkeypatch):
+def test_the_report_is_whole_and_self_contained(monkeypatch):
     monkeypatch.setattr(report, "MOST_RATINGS", 1500)
     markup = '<script src="x"></script>'
-    page = page_for(replace(crowd(60, 120), texts={markup: {3: "heist", 9: "heist"}}), tmp_path, title=markup)
+    page = page_for(replace(crowd(60, 120), texts={markup: {3: "heist", 9: "heist"}}), markup)
     assert page.css_first("h1").text().endswith(markup)
     assert not page.css("script, link, p.aside")
     assert "drawn at random" in page.text()
@@ -49,21 +48,19 @@ def test_the_report_is_whole_and_self_contained(tmp_path, monkeypatch):
         assert b"<svg" in base64.b64decode(image.attributes["src"].removeprefix("data:image/svg+xml;base64,"))
 
 
-def test_a_tiny_club_is_told_what_could_not_be_run(tmp_path):
-    page = page_for(community([[7] * 10, [7] + [0] * 9]), tmp_path)
+def test_a_tiny_club_is_told_what_could_not_be_run():
+    page = page_for(community([[7] * 10, [7] + [0] * 9]))
     assert "Not run: this needs a viewer with eleven ratings." in page.text()
     assert "nan" not in {cell.text() for cell in page.css("td")}
 
 
 @pytest.mark.parametrize("table", [[[5, 6]], np.zeros((0, 2))])
-def test_too_few_ratings_are_refused(tmp_path, table):
+def test_too_few_ratings_are_refused(table):
     with pytest.raises(MailbotError, match="ten ratings"):
-        page_for(community(table), tmp_path)
+        page_for(community(table))
 
 
-def test_a_missing_folder_or_library_is_named_before_any_work(tmp_path, monkeypatch):
-    with pytest.raises(MailbotError, match="folder that exists"):
-        page_for(crowd(5), tmp_path / "nowhere")
+def test_a_missing_library_is_named_before_any_work(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(MailbotError, match=r"movie-mailbot\[lab\]"):
-        page_for(crowd(5), tmp_path)
+        page_for(crowd(5))
