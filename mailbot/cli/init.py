@@ -12,10 +12,12 @@ from mailbot.domain import MailbotError
 from mailbot.settings import DEFAULT_FILE, Settings
 
 PROVIDERS = click.Choice(["gmail", "fastmail", "postfix", "other"], case_sensitive=False)
+# Postfix's own default. Without "proxy:", a chrooted smtpd, such as Debian's, refuses the mail of every local user.
+LOCAL_RECIPIENTS = "proxy:unix:passwd.byname $alias_maps"
 
 
 @click.command()
-@click.option("--provider", "--preset", type=PROVIDERS, help="Who carries the club's mail.")
+@click.option("--provider", type=PROVIDERS, help="Who carries the club's mail.")
 @click.option("--address", metavar="ADDR", help="The address that members write to.")
 @click.option("--organiser", metavar="ADDR", help="Your own address. You become the first member.")
 @click.option("--name", help="Your name, as other members see it.")
@@ -27,7 +29,13 @@ PROVIDERS = click.Choice(["gmail", "fastmail", "postfix", "other"], case_sensiti
 @click.option("--lmtp", metavar="HOST:PORT", help="Where Postfix hands mail over. [default: 127.0.0.1:8024]")
 @click.option("--ca-file", metavar="FILE", help="Certificates of a private authority.")
 @click.option("--db", metavar="FILE", help="A SQLite file or a postgresql:// URL. [default: mailbot.db]")
-@click.option("--config", type=click.Path(path_type=Path), default=DEFAULT_FILE, envvar="MAILBOT_CONFIG")
+@click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    default=DEFAULT_FILE,
+    envvar="MAILBOT_CONFIG",
+    help="The settings file to write. [default: mailbot.toml]",
+)
 @click.option("--force", is_flag=True, help="Replace the settings file. The club's data stays.")
 def command(
     provider: str | None, organiser: str | None, name: str | None, config: Path, force: bool, **flags: str | None
@@ -100,9 +108,14 @@ def _print_next_steps(settings: Settings, config: Path, organiser: str) -> None:
     click.echo(f"Wrote {config}, and enrolled {organiser}. The club's address is {settings.address}.")
     if settings.login and not settings.password_file:
         click.echo("The password is not stored: keep MAILBOT_PASSWORD set when you run mailbot.")
+    elif settings.login:
+        try:
+            settings.password()
+        except (MailbotError, OSError) as error:
+            click.echo(f"The bot cannot start until it can use the password file: {error}")
     if settings.lmtp:
         click.echo("\nAdd this to Postfix's main.cf, and run `postfix reload`:")
         click.echo(f"  transport_maps = inline:{{ {settings.address}=lmtp:inet:{settings.lmtp} }}")
-        click.echo(f"  local_recipient_maps = unix:passwd.byname $alias_maps inline:{{ {settings.address}=bot }}")
+        click.echo(f"  local_recipient_maps = {LOCAL_RECIPIENTS} inline:{{ {settings.address}=bot }}")
     click.echo(f"\nNext:\n  mailbot doctor{option}\n  mailbot serve{option}")
     click.echo(f"Then mail a few ratings, such as 'Alien 9', from {organiser} to {settings.address}.")

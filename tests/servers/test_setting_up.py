@@ -19,6 +19,7 @@ from tests.servers import throwaway
 from tests.servers.throwaway import HOST, LOGIN, PASSWORD, Certificates, eventually, free_port, serving
 
 ME = "pat@example.org"
+MANUAL = Path(__file__).parents[2] / "docs/setup.md"
 
 
 @pytest.fixture(autouse=True)
@@ -74,6 +75,14 @@ def test_behind_postfix_with_the_lines_that_init_prints(club_file):
         assert db.value("SELECT COUNT(*) FROM opinions") == 0  # held, since nothing proves the sender
 
 
+def test_the_postfix_lines_are_the_manuals_and_keep_the_default_recipients(club_file):
+    said = run("init", "--provider", "postfix", "--address", "films@club.example", "--organiser", ME, "--db", club_file)
+    lines = [line.strip() for line in said.splitlines() if " = " in line]
+    assert "\n".join(lines) in MANUAL.read_text()
+    default = subprocess.check_output([throwaway.require("postconf"), "-d", "local_recipient_maps"], text=True)
+    assert lines[1].startswith(f"{default.strip()} inline:")
+
+
 def test_swaks_gets_a_reply(bot):
     flags = ["--server", str(bot.endpoint), "--from", ME, "--to", bot.settings.address, "--body", "Alien 9"]
     subprocess.run([throwaway.require("swaks"), "--helo", "client.test", *flags], check=True, capture_output=True)
@@ -86,19 +95,8 @@ def test_swaks_gets_a_reply(bot):
 )
 def test_presets(club_file, monkeypatch, address, relay, authserv_id):
     monkeypatch.setenv("MAILBOT_PASSWORD", PASSWORD)
-    flags = [
-        "init",
-        "--address",
-        address,
-        "--organiser",
-        ME,
-        "--name",
-        "Pat",
-        "--db",
-        club_file,
-        "--config",
-        "a/b.toml",
-    ]
+    flags = ["init", "--address", address, "--organiser", ME, "--name", "Pat"]
+    flags += ["--db", club_file, "--config", "a/b.toml"]
     run(*flags)
     settings = load(Path("a/b.toml"))
     assert (settings.relay, settings.authserv_id, settings.login) == (relay, authserv_id, address)
@@ -113,6 +111,16 @@ def test_an_organiser_who_shares_the_mailbox_gets_a_tagged_address(club_file):
     written = tomllib.loads(Path("mailbot.toml").read_text())
     assert (written["address"], written["login"]) == ("pat+films@gmail.com", "pat@gmail.com")
     assert load().password() == "abcdefgh"
+
+
+def test_init_points_out_a_password_file_that_cannot_be_used(club_file):
+    flags = ["init", "--address", "club@gmail.com", "--organiser", ME, "--db", club_file, "--password-file", "secret"]
+    assert "No such file" in run(*flags)
+    Path("secret").write_text(PASSWORD)
+    Path("secret").chmod(0o644)
+    assert "chmod 600" in run(*flags, "--force")
+    Path("secret").chmod(0o600)
+    assert "password" not in run(*flags, "--force")
 
 
 @pytest.mark.parametrize(
