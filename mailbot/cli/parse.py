@@ -47,8 +47,10 @@ def command(settings: Settings, files: tuple[Path, ...], as_json: bool) -> None:
         if as_json:
             click.echo(json.dumps(_as_json(reading)))
         else:
-            lines = [""] * bool(number) + [click.style(click.format_filename(path), bold=True), *_as_text(reading)]
-            click.echo("\n".join(lines))
+            if number:
+                click.echo()
+            click.secho(click.format_filename(path), bold=True)
+            click.echo("\n".join(_as_text(reading)))
 
 
 def _read(name: str, data: bytes, index: TitleIndex, own_address: str) -> _Reading:
@@ -76,13 +78,9 @@ def _identity(film: Film) -> object:
 
 def _as_json(reading: _Reading) -> dict[str, Any]:
     def film(film: Film, rating: float | None) -> dict[str, Any]:
-        whole = rating is not None and rating == int(rating)
-        return {
-            "title": film.title,
-            "year": film.year,
-            "imdb": film.imdb,
-            "rating": int(rating or 0) if whole else rating,
-        }
+        if rating and rating == int(rating):
+            rating = int(rating)  # 9, not 9.0
+        return {"title": film.title, "year": film.year, "imdb": film.imdb, "rating": rating}
 
     def entries(mark: Mark) -> list[dict[str, Any]]:
         return [film(entry.film, entry.rating) for entry in reading.entries(mark)]
@@ -138,10 +136,10 @@ def _printable(text: str) -> str:
 
 def _entry_line(entry: Entry) -> str:
     rating = "" if entry.rating is None else f"{entry.rating:<4g} "
-    note = (
-        "  [new to the catalogue]" if entry.film.id == NEW_FILM else f'  [from "{entry.written}"]' * bool(entry.written)
-    )
-    return f"{rating}{_label(entry.film)}{note}"
+    line = rating + _label(entry.film)
+    if entry.film.id == NEW_FILM:
+        return f"{line}  [new to the catalogue]"
+    return f'{line}  [from "{entry.written}"]' if entry.written else line
 
 
 def _problem_line(problem: Problem) -> str:

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from mailbot.domain import Letter, Problem, Syntax
-from mailbot.reading.limits import UnreadableError
+from mailbot.reading.limits import WHOLE_MAIL, UnreadableError
 
 if TYPE_CHECKING:
     from mailbot.reading.message import Headers
     from mailbot.titles import TitleIndex
 
 _log = logging.getLogger(__name__)
-_WHOLE_MAIL = "your mail"
 
 
 def read(raw: bytes, headers: Headers, index: TitleIndex, grammar: Sequence[Syntax]) -> Letter:
@@ -27,10 +26,10 @@ def read(raw: bytes, headers: Headers, index: TitleIndex, grammar: Sequence[Synt
         contents = unpack(raw)
         letter = read_body(contents.text, contents.html, "" if headers.is_reply else headers.subject, index, grammar)
     except UnreadableError as error:
-        return Letter(problems=[Problem(_WHOLE_MAIL, str(error))])
+        return Letter(problems=[Problem(WHOLE_MAIL, str(error))])
     except Exception:
         _log.exception("Could not read the mail %s", headers.message_id)
-        return Letter(problems=[Problem(_WHOLE_MAIL, "it could not be read; please send it again as plain text")])
+        return Letter(problems=[Problem(WHOLE_MAIL, "it could not be read; please send it again as plain text")])
     if contents.attachments:
         from mailbot.reading.exports import read_attachments
 

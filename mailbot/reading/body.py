@@ -7,12 +7,13 @@ from operator import attrgetter
 from mailbot import notation
 from mailbot.domain import Entry, Letter, Problem, Request, Syntax
 from mailbot.reading.boxes import Answer, Boxes
-from mailbot.reading.finder import MOST_SPELLING_LOOKUPS, Finder, OverBudget
+from mailbot.reading.finder import MOST_SPELLING_LOOKUPS, Finder, Outcome, OverBudget
+from mailbot.reading.limits import WHOLE_MAIL
 from mailbot.reading.lists import read_line
 from mailbot.reading.markup import html_runs
 from mailbot.reading.quoting import Passage, Voice, passages, tidy
 from mailbot.reading.ratings import read_exactly
-from mailbot.reading.requests import Grammar, Outcome, compiled
+from mailbot.reading.requests import Grammar, compiled
 from mailbot.reading.scores import find_scores, parse_score
 from mailbot.reading.typed_lines import TypedLines, read_as_question
 from mailbot.titles import TitleIndex
@@ -37,22 +38,30 @@ def read_body(text: str | None, html: str | None, subject: str, index: TitleInde
     from_html = any(run.strip() for _, run in runs)
     if not from_html:
         runs = [(0, text or "")]
+    return _read(runs, subject, Finder(index), compiled(tuple(grammar)), hard_wrapped=not from_html)
+
+
+def read_typed_file(text: str, finder: Finder) -> Letter:
+    """Read an attachment of lines such as "Alien 9". It can hold no commands."""
+    return _read([(0, text)], "", finder, compiled(()), hard_wrapped=True)
+
+
+def _read(runs: list[tuple[int, str]], subject: str, finder: Finder, grammar: Grammar, *, hard_wrapped: bool) -> Letter:
     if sum(len(run) for _, run in runs) > LONGEST_TEXT:
         reason = f"I read up to {notation.count(LONGEST_TEXT)} characters of text; attach a long list as a file"
-        return Letter(problems=[Problem("your mail", reason)])
+        return Letter(problems=[Problem(WHOLE_MAIL, reason)])
 
-    finder, commands = Finder(index), compiled(tuple(grammar))
     subject = " ".join(tidy(subject[:1000]).split())
     parts = passages(runs)
-    boxes, typed = Boxes(parts, finder, commands.marks), TypedLines(finder, commands)
+    boxes, typed = Boxes(parts, finder, grammar.marks), TypedLines(finder, grammar)
     from_subject: list[Outcome] = []
     lines: list[str] = []
     questions: list[Problem] = []
     limits: list[Problem] = []
     try:
-        from_subject = _read_subject(subject, finder, commands)
+        from_subject = _read_subject(subject, finder, grammar)
         boxes.read()
-        lines = _own_lines(boxes.rest, finder, hard_wrapped=not from_html)
+        lines = _own_lines(boxes.rest, finder, hard_wrapped=hard_wrapped)
         if lines and not from_subject and parse_score(lines[0]) and finder.exactly(subject).films:
             typed.add(subject)  # the film is the subject, and the body is its rating
         for line in lines[:MOST_LINES]:
@@ -73,11 +82,11 @@ def read_body(text: str | None, html: str | None, subject: str, index: TitleInde
     return letter
 
 
-def _read_subject(subject: str, finder: Finder, commands: Grammar) -> list[Outcome]:
+def _read_subject(subject: str, finder: Finder, grammar: Grammar) -> list[Outcome]:
     """Commands, and ratings that leave no doubt: a subject is more often a heading."""
     if not subject or notation.VERBATIM.search(subject):
         return []
-    if (outcomes := commands.read(finder, subject)) is not None:
+    if (outcomes := grammar.read(finder, subject)) is not None:
         return outcomes
     findings = read_line(finder, subject)
     return [

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from mailbot import notation
 from mailbot.domain import NEW_FILM, Entry, Mark, Problem, Request
-from mailbot.reading.finder import Finder, marked, rated
+from mailbot.reading.finder import Finder, Outcome, marked, rated
+from mailbot.reading.lists import read_line
 from mailbot.reading.quoting import Passage, Voice
-from mailbot.reading.scores import OPINION, UNSURE, Score, find_scores, parse_score, score_at
+from mailbot.reading.scores import OPINION, UNSURE, Score, find_scores, leading_score, parse_score
 from mailbot.titles import Match
 
 _CONFIRM = r"\s+".join(notation.CONFIRM_LABEL.split())
@@ -22,7 +23,8 @@ _BOX = re.compile(
 # The box was typed over, in whole or in part: "8 Heat (1995)", "[8 Heat (1995)".
 _OVERTYPED = re.compile(r"\n[\[(]? ?(\d\d?(?:[.,]\d)?(?:/10|/5)?) ?[\])]? +([^\n\[\]\"`]{1,300}\(\d{4}\))(?=\n)")
 _EXTRA_BOX = re.compile(r"\s*+\[([^\[\]\n]{1,8}+)\](?=\n)")  # "[ ] Heat (1995) [8]"
-_BEFORE_ANSWER = re.compile(r"[ \t:=,–—(*-]*+")
+_BEFORE_ANSWER = re.compile(r"^(?:[ \t:;=,|<>→…–—(*-]|\.{2,}|\.(?!5))++")
+_ABOUT_IT = re.compile(r"\b(?:it|this|that)\b")
 _AFTER_ANSWER = re.compile(r"[ \t)*]*+(?:$|[,;:.!(~–—-]|[^\x00-\u024f])")
 _TICKS = frozenset({"x", "xx", "×", "✓", "✔", "☑", "✅", "✗", "✘", "х", "v", "y", "yes", "ok", "*", "+", "👍"})
 _PASSES = frozenset({"", "-", "--", "–", "—", "_", ".", "?", "/", "n", "no", "na", "n/a", "skip", "not seen", "unseen"})
@@ -32,7 +34,7 @@ _LONGEST_ANSWER = 200
 
 class Answer(NamedTuple):
     age: int
-    outcome: Entry | Problem | Request
+    outcome: Outcome
 
 
 class Boxes:
@@ -95,7 +97,7 @@ class Boxes:
         self._taken.append((start, end))
         answers = [answer for answer in (inside, before, after) if answer not in _PASSES]
         if not answers and label[:1].isdigit() and not self._finder.exactly(" ".join(label.split())).films:
-            score = score_at(label)  # "[ ] 8 Heat (1995)"
+            score = leading_score(label)  # "[ ] 8 Heat (1995)"
             if score and self._finder.exactly(" ".join(label[score.end :].split())).film:
                 answers, label = [label[: score.end]], label[score.end :]
         if answers:
@@ -146,12 +148,12 @@ class Boxes:
         return label_end, ""
 
     def _answer_in(self, typed: str, *, own_line: bool) -> str:
-        gap = _BEFORE_ANSWER.match(typed)
-        typed = typed[gap.end() if gap else 0 :].rstrip()
+        typed = _BEFORE_ANSWER.sub("", typed).rstrip()
         if (words := typed.lower().rstrip(".!")) in self._marks or words == "x":
             return words
-        score = score_at(typed)
-        if not score or (score.value is None and score.end < len(typed)):
+        if not (score := leading_score(typed)):
+            return self._rating_after_comment(typed, own_line=own_line)
+        if score.value is None and score.end < len(typed):
             return ""
         comment = typed[score.end :]
         if own_line and (comment[:1] in (".", ")") and comment[1:].strip(".! ")):
@@ -164,6 +166,17 @@ class Boxes:
             second_thought = any(map(str.isdigit, comment[:12].partition("~")[0]))
             return typed[: score.end] + ("?" if second_thought else "")
         return "" if own_line else typed[: score.end] + "?"
+
+    def _rating_after_comment(self, typed: str, *, own_line: bool) -> str:
+        """The 9 in "loved it, 9". The comment could be about something else, so the rating is asked about."""
+        if "~" in typed or "`" in typed or (own_line and not _ABOUT_IT.search(typed)):
+            return ""
+        scores = find_scores(typed)
+        if len(scores) != 1 or not (score := scores[0]).value or typed[score.end :].strip(".!) "):
+            return ""
+        if any(finding.names_a_film for finding in read_line(self._finder, typed)):
+            return ""
+        return typed[score.start : score.end].rstrip("?") + "?"
 
     def _record(self, label: str, answers: list[str], passage: Passage) -> None:
         match = self._finder.exactly(label)

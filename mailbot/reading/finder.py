@@ -2,12 +2,14 @@
 
 import re
 
-from mailbot.domain import Entry, Film, Mark, Problem
+from mailbot.domain import Entry, Film, Mark, Problem, Request
 from mailbot.reading.scores import Score
 from mailbot.titles import Match, TitleIndex, find_typed
 from mailbot.titles.keys import words_of
 from mailbot.titles.ranking import NO_MATCH, WELL_KNOWN, renown
 from mailbot.titles.typed import parse_reference
+
+Outcome = Entry | Problem | Request
 
 MOST_LOOKUPS = 50_000
 MOST_SPELLING_LOOKUPS = 1_000
@@ -36,13 +38,17 @@ class Finder:
         self._spelling_lookups = 0
 
     @property
+    def is_spent(self) -> bool:
+        return self._lookups > MOST_LOOKUPS
+
+    @property
     def gave_up_on_spelling(self) -> bool:
         return self._spelling_lookups > MOST_SPELLING_LOOKUPS
 
     def exactly(self, name: str) -> Match:
         """The film that goes by this name, with no allowance for typos."""
         self._lookups += 1
-        if self._lookups > MOST_LOOKUPS:
+        if self.is_spent:
             raise OverBudget
         return find_typed(self.index, name, typos=False) if 0 < len(name) <= LONGEST_NAME else NO_MATCH
 

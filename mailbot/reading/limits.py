@@ -13,6 +13,8 @@ MAX_LINE_BYTES = 2**17
 MAX_TITLE = 300
 MAX_GUESSES = 10_000  # rows whose titles are searched for typos; later ones must be spelt right
 
+WHOLE_MAIL = "your mail"  # what a Problem names when none of a mail is read
+
 
 class UnreadableError(Exception):
     """A mail or an attachment that is refused. The message tells the sender why, as a clause."""

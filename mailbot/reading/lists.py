@@ -19,6 +19,12 @@ _SECOND_THOUGHT = re.compile(
     r"\d\d?(?:[.,]\d)?(?:/\d+)?(?:\W*$|[,;)]|\.\s)",
     re.IGNORECASE,
 )
+# What makes the number before it a date, a count or someone else's rating: "7 March", "2 thumbs up", "8.5 on IMDb".
+_OTHER_MEANING = re.compile(
+    r" (?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|(?:nov|dec)(?:ember)?|thumbs?|oscars?|(?:on |at |according to )?(?:imdb|letterboxd|rotten|metacritic))\b",
+    re.IGNORECASE,
+)
 _YEAR_AFTER = re.compile(r"\s*\((\d{4})\)")
 _SENTENCE_END = re.compile(r"(?<=[a-z)\d]{2}[.!?])(?<!Mrs\.)(?<![DMSJ][rt]\.)(?<![Vv]ol\.)(?<!vs\.)\s+|;\s*")
 
@@ -65,7 +71,7 @@ def in_doubt(finding: Finding, text: str, reason: str) -> Finding:
 
 
 def _with_year_after_rating(finder: Finder, line: str, scores: list[Score]) -> Finding | None:
-    """ "True Grit 8 (2010)" is a rating, but "Toy Story 5 (2026)" is a film with none."""
+    """Read "True Grit 8 (2010)" as a rating, but "Toy Story 5 (2026)" as a film with none."""
     score = scores[-1]
     if not score.start or not (year := _YEAR_AFTER.fullmatch(line, score.end)):
         return None
@@ -121,7 +127,8 @@ def _titles_first(finder: Finder, line: str, scores: list[Score]) -> list[Findin
 def _is_set_apart(line: str, score: Score) -> bool:
     """Whether the number is plainly a rating, and not the start of a phrase: "Heat 2 was announced"."""
     closed = _DIVIDER.match(line, score.end) or OPINION.match(line, score.end)
-    return bool(closed or score.scaled or line.endswith((": ", ") "), 0, score.start))
+    introduced = line.endswith((": ", ") "), 0, score.start) and not _OTHER_MEANING.match(line, score.end)
+    return bool(closed or score.scaled or introduced)
 
 
 def _ratings_first(finder: Finder, line: str, scores: list[Score]) -> list[Finding]:

@@ -18,6 +18,7 @@ from mailbot.reading.limits import MAX_BODY_BYTES, MAX_DEPTH, MAX_PARTS, Unreada
 from mailbot.reading.message import MAX_HEADER_BYTES, Fields, decode_words, first, read_fields
 from mailbot.reading.text import from_charset, one_line
 
+_DAMAGED = "it is damaged: its parts cannot be told apart"
 _MAX_PARAMETERS = 2000  # characters
 _NOT_BASE64 = bytes(set(range(256)) - set(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="))
 _AFTER_BOUNDARY = re.compile(rb"(--)?[ \t]*(?:\r\n?|\n|\Z)")
@@ -68,7 +69,7 @@ class _Walk:
             spans = self._spans(parameters.get("boundary", ""), body, end)
             children = [self.part(*span, depth + 1, forwarded) for span in spans]
             if not children:
-                raise UnreadableError("it is damaged: its parts cannot be told apart")
+                raise UnreadableError(_DAMAGED)
             return _join(children, alternatives=kind == "multipart/alternative")
         if kind == "message/rfc822" and not _is_encoded(fields):
             # Someone may forward a mail for the export in it, but its words are not theirs.
@@ -108,7 +109,7 @@ class _Walk:
             if not after or (found > start and self.raw[found - 1] not in b"\r\n"):
                 near_misses += 1  # an inner boundary may start with the outer one
                 if near_misses > 10 * MAX_PARTS:
-                    raise UnreadableError("it is damaged: its parts cannot be told apart")
+                    raise UnreadableError(_DAMAGED)
                 continue
             if opened is not None:
                 line_break = 2 if self.raw[found - 2 : found] == b"\r\n" else 1

@@ -12,6 +12,7 @@ from mailbot.titles.ranking import KNOWN, renown
 from mailbot.titles.typed import parse_reference
 
 SEQUEL_OR_RATING = "that number could be a sequel's; put a colon before a rating"
+_TITLE_OR_RATING = "I could not tell the title from the rating"
 
 _GAP = " \t:=,;|–—→>([*_…-"
 _AFTER_LEADING_SCORE = " \t:=,;|–—→>)]*_/-"
@@ -32,6 +33,7 @@ _SENTENCE = re.compile(
     r"|(?P<described>.+?) (?:(?:is|was)(?: [a-z]+){0,3}|last \w+|yesterday|today|tonight|again|on \w+day)[.!]?",
     re.IGNORECASE,
 )
+_BETWEEN_TITLES = re.compile(r",? (?:and|&) |[,;] ")
 _PRONOUNS = frozenset(
     {"it", "this", "that", "them", "her", "him", "us", "me", "you", "mine", "one", "both", "i", "she"}
 )
@@ -114,9 +116,7 @@ def read_exactly(finder: Finder, text: str, scores: list[Score]) -> Finding | No
     if len(found) == 2:
         found = [pair for pair in found if pair[0].score.value] or found[:1]
     if len(found) == 2:  # "9 10" is either film
-        return Finding(
-            Problem(text, "I could not tell the title from the rating", found[0][1].films + found[1][1].films)
-        )
+        return Finding(Problem(text, _TITLE_OR_RATING, found[0][1].films + found[1][1].films))
     return _judge(finder, text, *found[0]) if found else None
 
 
@@ -140,8 +140,15 @@ def read_loosely(finder: Finder, text: str, scores: list[Score]) -> Finding | No
                 continue  # "The kids are 7"
             if match.films and (match.films[0].id != NEW_FILM or plainer is plainest):
                 return _judge(finder, text, plainer, match)
+    return _without_a_film(finder, text, readings)
+
+
+def _without_a_film(finder: Finder, text: str, readings: list[_Reading]) -> Finding | None:
+    """The problem to report when no reading names a film, unless the text looks like prose."""
     for reading in readings:
         name, score = reading.name, reading.score
+        if _names_several_films(finder, name):
+            return Finding(Problem(text, "give each film its own rating"))
         if score.scaled and any(map(str.isalpha, name)) and "@" not in name:
             return Finding(rated(text, name, Match(), score))
         words = name.lower().split()
@@ -149,8 +156,13 @@ def read_loosely(finder: Finder, text: str, scores: list[Score]) -> Finding | No
             if reading.gap and not _NOT_A_TITLE.search(name):
                 return Finding(rated(text, name, Match(), score), needs_company=reading.leading or len(words) > 5)
             if not reading.leading and name[-1].isdigit() and finder.loosely(name.rstrip("0123456789., ")).films:
-                return Finding(Problem(text, "I could not tell the title from the rating"))
+                return Finding(Problem(text, _TITLE_OR_RATING))
     return None
+
+
+def _names_several_films(finder: Finder, name: str) -> bool:
+    titles = _BETWEEN_TITLES.split(name)
+    return len(titles) > 1 and all(finder.exactly(title).films for title in titles)
 
 
 def _readings(finder: Finder, text: str, scores: list[Score]) -> list[_Reading]:

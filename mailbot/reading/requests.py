@@ -5,16 +5,14 @@ from collections import defaultdict
 from functools import lru_cache
 
 from mailbot import notation
-from mailbot.domain import Entry, Mark, Problem, Request, Syntax
-from mailbot.reading.finder import Finder, marked
+from mailbot.domain import Entry, Mark, Request, Syntax
+from mailbot.reading.finder import Finder, Outcome, marked
 from mailbot.reading.lists import read_line
 from mailbot.reading.ratings import read_exactly
 from mailbot.reading.scores import find_scores
 from mailbot.titles import split_titles
 from mailbot.titles.ranking import KNOWN, renown
 from mailbot.titles.typed import parse_reference
-
-Outcome = Entry | Problem | Request
 
 SIGN_OFF = re.compile(
     r"(?:with )?(?:(?:many|best|kind(?:est)?|warm(?:est)?|all the|all|my|our|very|much|lots of|good) )*"
@@ -76,7 +74,7 @@ class Grammar:
         return outcomes
 
     def _read_clauses(self, finder: Finder, clauses: list[str]) -> list[Outcome] | None:
-        """ "No, this wasn't me" and "Alien 9. More please": commands count only if no clause is left unread."""
+        """Read "No, this wasn't me" or "Alien 9. More please". Commands count only if no clause is left unread."""
         commands = [self._read_one(finder, clause) for clause in clauses]
         if not any(commands):
             return None
@@ -124,7 +122,8 @@ def _command(finder: Finder, line: str, syntax: Syntax, argument: str, *, polite
         return None
     if polite and syntax.name == "yes" and "ye" not in line.lower():
         return None  # "Please confirm" asks for a yes, and is none
-    if not argument or (argument.isdecimal() and not re.fullmatch(syntax.argument, "words")):
+    takes_words = re.fullmatch(syntax.argument, "any words")
+    if not argument or (argument.isdecimal() and not takes_words):
         return [Request(syntax.name, argument)]
     if SIGN_OFF.fullmatch(line.partition(",")[0]) or _is_a_film(finder, line):
         return None
@@ -149,7 +148,7 @@ def _marked(finder: Finder, titles: str, mark: Mark) -> list[Outcome]:
 
 
 def _is_a_film(finder: Finder, line: str) -> bool:
-    """ "With Honors 7", "Why Him? (2016)"."""
+    """Whether the whole line names or rates a film: "With Honors 7", "Why Him? (2016)"."""
     match = finder.exactly(line.rstrip(":"))
     if match.films:
         return renown(match.films[0]) >= KNOWN or parse_reference(line).bracketed

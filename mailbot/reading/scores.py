@@ -9,26 +9,33 @@ from mailbot.domain import HIGHEST_RATING, LOWEST_RATING
 OFF_THE_SCALE = "ratings go from one to ten"
 UNSURE = "I am not sure that this is your rating"
 
-_STAR = "★⭐🌟✭✮✯"
+STAR_GLYPHS = "★⭐🌟✭✮✯"
+
+_BEFORE_SCORE = re.compile(r"^(?:[ \t\n\[\]()!_]|\.{2,}|\.(?!5))++")  # ".5" is a half
 _UNITS = (
     r"[ap]\.?m\b|o'?clock|times?|x|years?|yrs?|months?|weeks?|days?|nights?|hours?|hrs?|minutes?|mins?|people|viewers?"
     r"|films|movies|ratings|pages?|tickets?|euros?|dollars?|pounds?|of\s(?:us|them|my|the|these|those)"
 )
 _SCORE = re.compile(
-    rf"""(?=[\d½*{_STAR}])(?:
-      (?<![\d\#$£€+~@_{{])(?<!\d[./])(?!0\d)
-      (?P<number>\d{{1,3}}(?:[.,]\d\d?(?!\d))?+)
+    rf"""(?=[\d.½*{STAR_GLYPHS}])(?:
+      (?<![\d\#$£€+~@_{{])(?<!\d[./])
+      (?!00|0\d.|(?<=\S)0\d)  # "08" only as the last word, since elsewhere it is part of a date or a time
+      (?P<number>\d{{1,3}}(?:[.,]\d\d?(?!\d))?+|(?<!\S)\.5(?!\d))
       (?P<half>\s?½|\s1/2(?!\d)|\sand\sa\shalf)?+
-      (?:\s?(?:stars?\s)?(?:/|out\sof|of(?=\s(?:5|10)\b))\s?(?P<out_of>\d{{1,3}}))?+
-      (?:(?P<starred>[\s-]?stars?\b|\s?[{_STAR}](?![{_STAR}])|(?<!\*\d)(?<!\*10)\*(?!\S))|\s?(?:points|pts)\b)?+
+      (?:\s?(?:stars?\s)?(?:/|out\sof|(?:of|von|sur|su|de|van|av)(?=\s(?:5|10)\b))
+         \s?(?P<out_of>\d{{1,3}})(?:[.,]0(?!\d))?)?+
+      (?:(?P<starred>[\s-]?stars?\b|\s?[{STAR_GLYPHS}](?![{STAR_GLYPHS}])|(?<!\*\d)(?<!\*10)\*(?!\S))|\s?(?:points|pts)\b)?+
       (?P<hedge>\s?%|\+|-?ish\b|\s?\?)?+
       (?!\w|[.,:/-]\d)(?!\s(?-i:{_UNITS})\b(?!\s?[(:]))
-    | (?P<stars>[{_STAR}](?:\s?[{_STAR}]){{0,11}}+|(?<![\S])\*{{2,10}}+(?![\w*]))
+    | (?P<stars>[{STAR_GLYPHS}](?:\s?[{STAR_GLYPHS}]){{0,11}}+
+        |(?<!\S)(?:\*{{2,10}}+(?![\w*])|\*{{1,9}}+(?=½|1/2)))
       (?P<half_star>\s?(?:½|1/2|\.5|⯪|⯨))?+(?P<hollow>[☆✩]*+)
     | (?<!\w)½(?!\w)
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+# Decimals that may be a time, "7.30", or the start of the next title: "Alien 9,12 Monkeys 8".
+_DOUBTFUL_DECIMALS = re.compile(r"\.(?:15|30|45)|,(?!25|75|[2-90]0)\d\d")
 
 OPINION = re.compile(
     r"\s+(?:loved?|liked|hated|great|good|brilliant|amazing|awesome|excellent|superb|fantastic|perfect|classic|boring"
@@ -61,15 +68,15 @@ def find_scores(text: str) -> list[Score]:
     return list(map(_score, _SCORE.finditer(text)))
 
 
-def score_at(text: str, position: int = 0) -> Score | None:
-    found = _SCORE.match(text, position)
+def leading_score(text: str) -> Score | None:
+    found = _SCORE.match(text)
     return _score(found) if found else None
 
 
 def parse_score(text: str) -> Score | None:
     """The score, if the text is nothing else."""
-    text = with_digits(text.strip(" \t\n[]().!_"), last_word=True)
-    score = score_at(text)
+    text = with_digits(_BEFORE_SCORE.sub("", text).rstrip(" \t\n[]().!_"), last_word=True)
+    score = leading_score(text)
     return score if score and score.end == len(text) else None
 
 
@@ -84,6 +91,8 @@ def _score(found: re.Match[str]) -> Score:
     number, half, out_of, starred, hedge, stars, half_star, hollow = found.groups()
     doubt = UNSURE if hedge else ""
     if number:
+        if not out_of and _DOUBTFUL_DECIMALS.search(number):
+            doubt = UNSURE
         points = float(number.replace(",", ".")) + (0.5 if half else 0)
         scale = int(out_of) if out_of else 100 if hedge and "%" in hedge else 5 if starred and points <= 5 else 10
     else:

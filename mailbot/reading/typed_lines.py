@@ -5,21 +5,24 @@ from dataclasses import dataclass, field
 
 from mailbot import notation
 from mailbot.domain import Entry, Mark, Problem
-from mailbot.reading.finder import Finder, marked, unrated
+from mailbot.reading.finder import Finder, Outcome, marked, unrated
 from mailbot.reading.lists import in_doubt, read_inexact_line, read_line
 from mailbot.reading.ratings import Finding, read_exactly, read_plainly
-from mailbot.reading.requests import SIGN_OFF, Grammar, Outcome
+from mailbot.reading.requests import SIGN_OFF, Grammar
 from mailbot.reading.scores import UNSURE, find_scores, parse_score, with_digits
 from mailbot.titles.ranking import KNOWN, WIDELY_SEEN, renown
 from mailbot.titles.typed import parse_reference
 
 LONGEST_LINE = 5_000
+_MOST_UNKNOWN_IN_A_ROW = 5
 
 RANK_OR_RATING = "that looks like a place in a list, not a rating"
 
 _LIST_MARK = re.compile(
-    r"(?:[-*•·–—+◦▪o]\s|[•·◦▪|-]|\[ ?\]|(?P<place>#\d{1,3}[.):]?\s|\d{1,3}(?:\.\s|\.(?=[A-Z])|\)\s?)))\s*"
+    r"(?:[-*•·–—+◦▪o]\s|[•·◦▪●■►▶➤→✓✔✅🎬🎥🎞🍿📽👉|-]|\[ ?\]"  # bullets
+    r"|#\d{1,3}[.):]?\s|\d{1,3}(?:\.\s|\.(?=[A-Z])|\)\s?)|[a-z]\)\s)\s*"  # places
 )
+_RATING_LABEL = re.compile(r"^(?:my )?(?:rating|score):? ", re.IGNORECASE)
 _GREETING = re.compile(r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b[^\d]{0,25}", re.IGNORECASE)
 _DEVICE = ("Sent from ", "Sent with ", "Sent via ", "Get Outlook ", "Envoyé de ", "Von meinem ", "Enviado de")
 _POSTSCRIPT = re.compile(r"p\.? ?s\b", re.IGNORECASE)
@@ -27,6 +30,7 @@ _OUT_OF_FIVE = re.compile(
     r"out of (?:5|five)\b|\b(?:1|one) ?(?:-|to) ?(?:5|five)\b|(?:5|five)[- ](?:star|point) scale", re.I
 )
 _BOT_FIGURE = re.compile(r"~(?=\d)|\{(?=\d)|(?<=\d)\}")
+_TITLE_SHAPED = re.compile(r"(?:\S+ ){0,9}\S*\w")  # a few words, with no full stop
 _SUFFIX = re.compile(r"\s*(?::|\s[-–—=]|,|(?<=\)))\s*([a-zA-Z ]{4,20})[.!]?$")
 
 
@@ -34,13 +38,18 @@ _SUFFIX = re.compile(r"\s*(?::|\s[-–—=]|,|(?<=\)))\s*([a-zA-Z ]{4,20})[.!]?$
 class _Line:
     text: str
     findings: list[Finding] = field(default_factory=list)
-    commands: list[Outcome] = field(default_factory=list)
+    commands: list[Outcome] = field(default_factory=list)  # with the films that "seen" and the like have marked
     title_only: bool = False  # a film's name and no more, which may just as well be the sender's
+    under_heading: bool = False  # unknown words below "Seen:", which are a title if the list goes on
     pleasantry: bool = False
 
     @property
     def is_prose(self) -> bool:
         return not self.commands and not any(isinstance(finding.outcome, Entry) for finding in self.findings)
+
+    @property
+    def marks_a_film(self) -> bool:
+        return any(isinstance(outcome, Entry) for outcome in self.commands)
 
     @property
     def firm(self) -> bool:
@@ -102,8 +111,8 @@ class TypedLines:
         scores = find_scores(text)
         if scores and (finding := read_exactly(finder, text, scores)):
             line.findings = [finding]
-        elif scores and parse_score(text):
-            self._read_lone_score(line, text)
+        elif scores and parse_score(score := _RATING_LABEL.sub("", text)):
+            self._read_lone_score(line, score)
         elif ')"' not in text and (spelt := with_digits(text)) != text and not finder.exactly(text).films:
             line.findings = read_line(finder, spelt)
         elif scores:
@@ -147,11 +156,16 @@ class TypedLines:
                 return
         reference = parse_reference(text)
         plainly_a_film = listed or reference.bracketed or bool(reference.imdb)
+        if self._heading and (plainly_a_film or _TITLE_SHAPED.fullmatch(text)):
+            outcome = marked(text, finder.loosely(text), self._heading)
+            if plainly_a_film or isinstance(outcome, Entry):
+                line.commands = [outcome]
+            else:
+                line.findings, line.under_heading = [Finding(outcome, needs_company=True)], True
+            return
         if not match.films and reference.bracketed:
             match = finder.loosely(text)
-        if self._heading and match.films:
-            line.commands = [marked(text, match, self._heading)]
-        elif match.films and (plainly_a_film or renown(match.films[0]) >= KNOWN):
+        if match.films and (plainly_a_film or renown(match.films[0]) >= KNOWN):
             line.findings = [Finding(unrated(line.text, match), needs_company=not plainly_a_film)]
             line.title_only = not plainly_a_film
         elif (spelt := with_digits(text, last_word=True)) != text:  # "Alien nine"
@@ -207,6 +221,8 @@ def _is_mid_sentence(lines: list[_Line], number: int) -> bool:
 def _has_company(lines: list[_Line], number: int) -> bool:
     line = lines[number]
     above, below = lines[max(number - 1, 0) : number], lines[number + 1 : number + 2]
+    if line.under_heading:
+        return any(other.marks_a_film for other in lines[number + 1 : number + 1 + _MOST_UNKNOWN_IN_A_ROW])
     if line.title_only:  # the last line below some ratings is usually the sender's name
         return len(lines) == 1 or any(other.findings for other in below) or any(other.title_only for other in above)
     return len(lines) == 1 or any(other.firm for other in (*above, line, *below))

@@ -13,7 +13,7 @@ FIRST_YEAR = 1874
 YEARS_AHEAD = 10  # watchlists hold films that are only announced
 
 IMDB = re.compile(r"(?:<?(?:https?://)?(?:\w+\.)?imdb\.com/(?:\w\w/)?title/|\b)(tt\d{7,10})\b(?:[/?][^\s,;]*)?>?", re.I)
-_YEAR = re.compile(r"(?:[(\[] ?(\d{4})(?: film)? ?[)\]]|(?<=[\s,])(?:from |- )?(\d{4}))$")
+_YEAR = re.compile(r"(?:[(\[] ?(\d{4})(?: film)? ?[)\]]|(?<=[\s,;])(?:from |- )?(\d{4}))$")
 _YEAR_FIRST = re.compile(r"\((\d{4})\) ")
 _WRAPPING = ' \t"“”„«»*_,;:=|–—-'
 _SEPARATORS = (re.compile(r",\s*(?:or\s|and\s)?|\s(?:or|vs\.?)\s", re.I), re.compile(r"\s(?:and|&)\s", re.I))
@@ -31,9 +31,13 @@ class Reference(NamedTuple):
 
     def new_film(self) -> Film | None:
         """The film to add if the catalogue lacks it."""
-        if self.title and self.year and FIRST_YEAR <= self.year <= date.today().year + YEARS_AHEAD:
+        if self.title and self.year and _is_a_films_year(self.year):
             return Film(NEW_FILM, self.title, self.year, imdb=self.imdb)
         return None
+
+
+def _is_a_films_year(year: int) -> bool:
+    return FIRST_YEAR <= year <= date.today().year + YEARS_AHEAD
 
 
 def parse_reference(text: str) -> Reference:
@@ -63,7 +67,7 @@ def find_typed(index: TitleIndex, text: str, *, typos: bool = True) -> Match:
         whole = index.find(text, typos=False)
         if whole.films:
             return whole
-        if not FIRST_YEAR <= year <= date.today().year + YEARS_AHEAD:
+        if not _is_a_films_year(year):
             return index.find(text, typos=typos)
     match = index.find(title, year, imdb, typos=typos) if title or imdb else NO_MATCH
     if match is NO_MATCH and typos and title.endswith(" 1"):  # "Rocky 1" is "Rocky"

@@ -34,6 +34,8 @@ def ours(text):
         "> [ ] Heat (1995) [8]",
         "> [ ] Heat (1995)\n[8]",
         "> [8]\n> Heat (1995)",
+        "> [ ] Heat (1995) -> 8",
+        "> [ ] Heat (1995) ... 8",
     ],
 )
 def test_ways_to_answer_a_box(quoted):
@@ -42,7 +44,18 @@ def test_ways_to_answer_a_box(quoted):
     assert not letter.problems
 
 
-@pytest.mark.parametrize("box", ["[11] Heat (1995)", "[great] Heat (1995)", "[7] Heat (1995) 8", "[7?] Heat (1995)"])
+@pytest.mark.parametrize(
+    "box",
+    [
+        "[11] Heat (1995)",
+        "[.5] Heat (1995)",
+        "[great] Heat (1995)",
+        "[7] Heat (1995) 8",
+        "[7?] Heat (1995)",
+        "[ ] Heat (1995) great film, 9/10",
+        "[ ] Heat (1995)\nI'd give this a 9",
+    ],
+)
 def test_an_unclear_box_is_a_question(box):
     letter = read(f"> {box}")
     assert not letter.entries and [film.title for film in letter.problems[0].choices] == ["Heat"]
@@ -57,6 +70,7 @@ def test_ticks():
 
 def test_a_rating_for_another_film_is_not_the_last_box_s():
     assert ratings(read("> [ ] Heat (1995)\n9 - Alien")) == {ALIEN: 9}
+    assert ratings(read("> [ ] Heat (1995)\nsome like it hot 9")) == {"Some Like It Hot (1959)": 9}
 
 
 @pytest.mark.parametrize("client", [client for client in CLIENTS if client.__name__ != "pasted"])
@@ -112,6 +126,12 @@ def test_attributions(attribution):
 )
 def test_html(html):
     assert ratings(read("Fargo 2", html)) == {ALIEN: 9, HEAT: 7}
+
+
+def test_gmails_indent_is_no_quote():
+    indent = '<blockquote style="margin:0 0 0 40px;border:none;padding:0px">'
+    html = f"Mine:{indent}Alien 9</blockquote><blockquote>{indent}Fargo 2</blockquote>Jaws 3</blockquote>Heat 7"
+    assert ratings(read(None, html)) == {ALIEN: 9, HEAT: 7}
 
 
 def test_the_plain_part_stands_in_for_empty_html():

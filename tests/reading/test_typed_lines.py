@@ -44,6 +44,13 @@ def lines(text):
     Alein 9
     seen Alien 9
     https://www.imdb.com/title/tt0078748/?ref_=fn_al_tt_1 9
+    Alien;1979;9
+    Alien 09
+    Alien 9.0/10.0
+    Alien 4,5 von 5
+    Alien ****½
+    🎬 Alien 9
+    b) Alien 9
     Alien 9 [#abcdefghij234567abcd]
 """)
 def test_ways_to_say_nine(line):
@@ -61,6 +68,7 @@ def test_ways_to_say_nine(line):
         "I'd give Alien a 9 and Heat a 7",
         "9 Alien, 7 Heat",
         "Alien\n9\nHeat\n7",
+        "Alien\nRating: 9\nHeat\nRating: 7/10",
         "Title\tYear\tRating\nAlien\t1979\t9\nHeat\t1995\t7",
         "Thanks!\nAlien 9\nHeat 7\nCarol",
         "Alien 9\nHeat 7\nThanks,\nPaul\nRoom 7\nTel 555 1234",
@@ -110,6 +118,12 @@ def test_titles_that_look_like_something_else(line, film, rating):
     Alien 90%
     Alien 0/10
     Alien ~8
+    Alien .5
+    Alien 7.30
+    Alien (1979) 7 March
+    Alien: 2 thumbs up
+    Alien: 8.5 on IMDb
+    8: Alien, Heat and Fargo
     Alien nine
     Alien (1997) 9
     Alien - Blorp 7
@@ -157,6 +171,7 @@ def test_the_lines_around_can_cast_doubt(text):
     Annual report (2025) - 3 pages
     +44 20 7946 0958
     2027-01-02
+    Toy Story 2:05
     With thanks
     With best wishes, Pat
     Find attached my ratings
@@ -217,6 +232,17 @@ def test_marks(text, mark):
     letter = read(text)
     assert [(entry.film.title, entry.mark) for entry in letter.entries] == [("Heat", mark), ("Alien", mark)]
     assert not letter.requests
+
+
+def test_no_title_below_a_heading_is_lost():
+    letter = read("Watchlist:\nAlien\nShawshank Redemtion\nBlorp\nHeat\n- Zorg\nSee you soon\nPat")
+    assert [entry.film.title for entry in letter.entries] == ["Alien", "The Shawshank Redemption", "Heat"]
+    assert [problem.text for problem in letter.problems] == ["Blorp", "Zorg"]
+
+
+def test_a_titles_number_is_no_decimal_of_the_rating_before_it():
+    assert ALIEN not in ratings(read("Alien 9,12 Angry Men 10"))
+    assert ratings(read("Alien 9,25")) == {ALIEN: 9.25}
 
 
 def test_a_question_carries_the_rating_and_an_inexact_match_the_words():

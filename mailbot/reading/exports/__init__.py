@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable
 
 from mailbot.domain import NEW_FILM, Import, Letter, Problem
-from mailbot.reading.body import read_body
+from mailbot.reading.body import read_typed_file
 from mailbot.reading.exports.files import read_file
 from mailbot.reading.exports.matching import Matcher
-from mailbot.reading.exports.rows import Allowance, NotAListError
+from mailbot.reading.exports.rows import Allowance, NotAListError, OneColumnError
 from mailbot.reading.exports.scales import TEN
+from mailbot.reading.finder import Finder
 from mailbot.reading.limits import UnreadableError
 from mailbot.reading.mime import Attachment
 from mailbot.reading.text import to_text
@@ -28,7 +29,7 @@ _REFUSED_TYPES = {
 
 def read_attachments(attachments: Iterable[Attachment], index: TitleIndex) -> Letter:
     """What a mail's files say, with a receipt for each one that was read and a Problem for each other."""
-    matcher, allowance = Matcher(index), Allowance()
+    matcher, finder, allowance = Matcher(index), Finder(index), Allowance()  # all the files share their limits
     rest = Letter()
     for attachment in attachments:
         if _is_routine(attachment):
@@ -38,8 +39,8 @@ def read_attachments(attachments: Iterable[Attachment], index: TitleIndex) -> Le
                 raise UnreadableError(reason)
             try:
                 matcher.add(attachment.name, read_file(attachment.name, attachment.data, allowance))
-            except NotAListError:
-                if not _read_typed_list(attachment, index, allowance, rest):
+            except (NotAListError, OneColumnError):
+                if not _read_typed_list(attachment, finder, allowance, rest):
                     raise
         except UnreadableError as error:
             rest.problems.append(Problem(attachment.name, str(error)))
@@ -58,24 +59,21 @@ def _is_routine(attachment: Attachment) -> bool:
     return bool(_ROUTINE_TYPE.search(kind)) or name.endswith((".vcf", ".ics", ".p7s", ".asc", ".sig"))
 
 
-def _read_typed_list(attachment: Attachment, index: TitleIndex, allowance: Allowance, letter: Letter) -> bool:
-    """Add the ratings in a file of lines such as `Alien 9` to `letter`, if it has any. Commands do not count."""
+def _read_typed_list(attachment: Attachment, finder: Finder, allowance: Allowance, letter: Letter) -> bool:
+    """Add the ratings in a file of lines such as `Alien 9` to `letter`, if it has any."""
     name, data = attachment.name, attachment.data
     # A table whose columns were unclear must not be guessed at line by line.
     is_plain = name.lower().endswith((".txt", ".md")) or (name.lower().endswith(".csv") and not _CELLS.search(data))
     if not is_plain or len(data) > allowance.typed_bytes:
         return False
     allowance.typed_bytes -= len(data)
-    typed = read_body("\n".join(to_text(data).splitlines()), "", "", index, ())
-    if not typed.entries:
+    typed = read_typed_file(to_text(data), finder)
+    if not (typed.entries or finder.is_spent or any(problem.rating for problem in typed.problems)):
         return False
     new = sum(entry.film.id == NEW_FILM for entry in typed.entries)
     questions = sum(bool(problem.choices) for problem in typed.problems)
     letter.entries += [entry._replace(exported=True) for entry in typed.entries]
     letter.problems += typed.problems
-    letter.imports.append(
-        Import(
-            name, "a typed list", TEN.name, len(typed.entries) - new, new, len(typed.problems) - questions, questions
-        )
-    )
+    matched, skipped = len(typed.entries) - new, len(typed.problems) - questions
+    letter.imports.append(Import(name, "a typed list", TEN.name, matched, new, skipped, questions))
     return True

@@ -40,11 +40,16 @@ class Listing:
     scale: str  # "" if it has no ratings
     rows: list[Row]
     is_diary: bool = False  # its ratings are those of each viewing, so a list of current ratings outranks it
+    vague_years: bool = False  # nothing says that they are years of release, and not of viewing
     remarks: list[str] = field(default_factory=list)  # what else the sender should know, as clauses
 
 
 class NotAListError(UnreadableError):
     """A file or sheet that shows no sign of being a table of films."""
+
+
+class OneColumnError(UnreadableError):
+    """A heading such as `Films`, and one cell in each row: titles, or lines such as `Alien 9`."""
 
 
 @dataclass(slots=True)
