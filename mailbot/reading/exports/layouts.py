@@ -45,6 +45,8 @@ _OWN_RATING = frozenset(map(heading_key, words.OWN_RATING))
 _RATING = frozenset(map(heading_key, words.RATING))
 _YEAR = re.compile(r"(?:18|19|20)\d\d(?:\.0)?")
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+.*")
+_TYPED_RATING = re.compile(r"(?!(?:.* )?top \d).*\D (?:\d|10)(?:\.5)?(?:/\d+)?", re.IGNORECASE)
+_CROWD = re.compile(r"\b(?:imdb|tmdb|rt|rotten|metacritic|critics?|average|avg|public|crowd)\b", re.IGNORECASE)
 _NO_HEADER = "no row of headings was found; head the columns `Title`, `Year` and `Rating`"
 
 
@@ -83,8 +85,9 @@ def is_own_rating(heading: str) -> bool:
 
 def _rating_column(table: Table, rows: list[Line]) -> int | None:
     keys = [heading_key(scales.without_scale(heading)) for heading in table.headings]
-    places = [place for place, heading in enumerate(table.headings) if is_own_rating(heading)]
-    places = places or [place for place, key in enumerate(keys) if key in _RATING]
+    places = [place for place, key in enumerate(keys) if key in _OWN_RATING] or [
+        place for place, key in enumerate(keys) if key in _RATING and not _CROWD.search(table.headings[place])
+    ]
     if len(places) > 1:  # Rating may hold PG-13, and Note may hold notes
         places = [place for place in places if _mostly(_cells(rows, place), scales.read_score)] or places[:1]
     if len(places) > 1:
@@ -110,6 +113,10 @@ def _without_header(table: Table, rows: list[Line]) -> Table:
     if len(found.get("rating", [])) != 1:
         raise NotAListError(f"it is not clear which column holds your ratings, as {_NO_HEADER}")
     columns = {name: places[0] for name, places in found.items()}
+    # Typed lines pass for a table where some hold a comma: "Heat, 7", or "Heat 7,5" with 5 as its rating.
+    lone_cells = [*above, *(cells[0] for _, row in rows if len(cells := _filled(row)) == 1)]
+    if any(map(_TYPED_RATING.fullmatch, lone_cells)) or _mostly(_cells(rows, 0), _TYPED_RATING.fullmatch):
+        raise NotAListError(_NO_HEADER)
     return Table(table.sheet, [*table.above, *table.headings, *above], [""] * width, columns, iter(rows))
 
 

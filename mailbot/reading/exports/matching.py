@@ -6,14 +6,22 @@ from collections.abc import Hashable, Sequence
 from typing import Literal, NamedTuple
 
 from mailbot.domain import NEW_FILM, Entry, Film, Import, Letter, Mark, Problem
-from mailbot.reading.exports.rows import Kind, Listing, Row
+from mailbot.reading.exports.rows import SKIPPED, Kind, Listing, Row
 from mailbot.reading.exports.words import genres_of
 from mailbot.reading.finder import WHICH_FILM
 from mailbot.reading.limits import MAX_GUESSES, MAX_TITLE
 from mailbot.reading.text import one_line
 from mailbot.titles import Match, TitleIndex
 from mailbot.titles.keys import title_key
+from mailbot.titles.ranking import KNOWN, renown
 from mailbot.titles.typed import Reference, find_typed
+
+_MOST_REMAKES = 0.25  # the share of a list that could be remakes which the catalogue lacks
+_FEWEST_LATE_YEARS = 3
+_YEARS_OF_VIEWING = (
+    "older films with later years were left out, since those may be remakes or the years in which you saw them; "
+    "head the column `Release year` or `Year watched` and send it again"
+)
 
 _Count = Literal["matched", "new", "skipped", "to_confirm"]
 
@@ -42,9 +50,11 @@ class Matcher:
         counts: Counter[_Count] = Counter()
         first_listed: dict[Hashable, Listing] = {}
         for listing in listings:
-            self._problems += [Problem(filename, remark) for remark in listing.remarks]
+            doubtful = self._dated_by_viewing(listing.rows) if listing.vague_years else set()
+            remarks = [*listing.remarks, _YEARS_OF_VIEWING] if doubtful else listing.remarks
+            self._problems += [Problem(filename, remark) for remark in remarks]
             for row in listing.rows:
-                film, count = self._take(row, listing.is_diary)
+                film, count = self._take(SKIPPED if doubtful and row in doubtful else row, listing.is_diary)
                 if film is None:
                     counts[count] += 1
                 elif film not in first_listed:
@@ -64,6 +74,18 @@ class Matcher:
         entries = [outcome for outcome in outcomes if isinstance(outcome, Entry)]
         unsettled = [outcome for outcome in outcomes if isinstance(outcome, Problem)]
         return Letter(entries, problems=self._problems + unsettled, imports=self._imports)
+
+    def _dated_by_viewing(self, rows: list[Row]) -> set[Row]:
+        """Rows that would each add a remake of an older film, if there are too many of them to believe."""
+        dated = [row for row in rows if row.year and row.mark and not row.imdb]
+        late = list(filter(self._is_only_known_earlier, dated))
+        return set(late) if len(late) >= _FEWEST_LATE_YEARS and len(late) > _MOST_REMAKES * len(dated) else set()
+
+    def _is_only_known_earlier(self, row: Row) -> bool:
+        if len(row.title) > MAX_TITLE or self._find(row).films:
+            return False
+        namesakes = self._index.find(row.title, typos=False).films
+        return any(renown(film) >= KNOWN and (film.year or 0) < (row.year or 0) for film in namesakes)
 
     def _take(self, row: Row, is_diary: bool) -> tuple[Hashable | None, _Count]:
         """Record a row. Returns what identifies its film, if it names one, and how the receipt counts it."""

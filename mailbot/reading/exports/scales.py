@@ -1,13 +1,14 @@
 """Ratings on other scales, and how to tell which scale a column is on."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from mailbot import notation
 from mailbot.domain import HIGHEST_RATING, LOWEST_RATING
 from mailbot.reading.limits import UnreadableError
+from mailbot.reading.scores import STAR_GLYPHS
 from mailbot.reading.tables import to_number
 
 
@@ -36,9 +37,9 @@ _OUT_OF = r"(?:/|\b(?:out of|of|von|sur|su|sobre|de|van|av|из)\b)"
 _STAR_WORD = r"stars?|sterne?|[ée]toiles?|estrell?as?|stell[ae]|sterren"
 _SCORE = re.compile(
     rf"(?P<number>\d+(?:[.,]\d+)?|[.,]\d+)? ?(?P<half>½| 1/2)? ?(?:{_OUT_OF} ?(?P<top>\d+)|(?P<percent>%))? ?"
-    rf"(?:(?P<stars>{_STAR_WORD}|[★⭐*])|points?|pts)?\.?"
+    rf"(?:(?P<stars>{_STAR_WORD}|[{STAR_GLYPHS}*])|points?|pts)?\.?"
 )
-_GLYPHS = re.compile(r"(?P<full>[★⭐*]*)(?P<half>½|1/2)?(?P<empty>☆*)")
+_GLYPHS = re.compile(rf"(?P<full>[{STAR_GLYPHS}*]*)(?P<half>½|1/2)?(?P<empty>☆*)")
 _BLANK = re.compile(r"[-–—?.]*|#?n/?a|n\.a\.|null|none|nan|tb[ad]|unrated|not (?:rated|seen)(?: yet)?|\\n", re.I)
 _STATED = re.compile(
     rf"(?:(?<![\d/]){_OUT_OF} ?|(?<![\d./-])(?:0[.,]5|[01]) ?(?:-|–|to|bis|à|a) ?|\bmax\.? ?|^rating ?|\()"
@@ -117,6 +118,13 @@ def infer_scale(heading: str, above: Sequence[str], scores: Sequence[Score]) -> 
         raise UnreadableError("most of its ratings are above a hundred")
     # Among scores in the eighties, a lone 8 was more likely meant out of ten.
     return HUNDRED._replace(lowest=10.5, span="eleven to a hundred, unless the heading gives the scale")
+
+
+def scale_of_stars(headings: Iterable[str], cells: Iterable[str]) -> Scale | None:
+    """Five, for `★★★★` among numbers out of ten, unless a heading or a longer row of stars says otherwise."""
+    stars = [score.value for score in map(read_score, set(cells)) if score and score.starred and not score.scale]
+    is_stated = any(_stated_top(heading) in _BY_TOP for heading in headings)
+    return STARS if stars and max(stars) <= STARS.top and not is_stated else None
 
 
 def _stated_top(text: str) -> int | None:

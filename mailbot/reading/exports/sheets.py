@@ -10,7 +10,7 @@ from mailbot.domain import Mark
 from mailbot.reading.dates import AmbiguousDatesError, to_times
 from mailbot.reading.exports import scales, words
 from mailbot.reading.exports.layouts import CRITICKER, HOME_MADE, Layout, is_own_rating, recognise
-from mailbot.reading.exports.rows import SKIPPED, Allowance, Kind, Listing, Row
+from mailbot.reading.exports.rows import SKIPPED, Allowance, Kind, Listing, OneColumnError, Row
 from mailbot.reading.exports.scales import Scale
 from mailbot.reading.limits import UnreadableError
 from mailbot.reading.tables import Table, heading_key
@@ -48,13 +48,14 @@ def read_sheet(table: Table, filename: str, allowance: Allowance) -> Listing:
     if len({cells.person.casefold() for cells in films} - {""}) > 1:
         raise UnreadableError("it holds several people's ratings; send only your own rows")
     scale = _scale(layout, table, films)
+    stars = scales.scale_of_stars([*table.above, table.heading("rating")], (cells.rating for cells in films))
     remarks = []
     try:
         times = to_times([cells.date or cells.logged for cells in films])
     except AmbiguousDatesError as error:
         times = [None] * len(films)
         remarks.append(f"its rows were read without their dates, because {error}; put the year first")
-    rows = [_row(cells, dated, layout, scale, unrated) for cells, dated in zip(films, times, strict=True)]
+    rows = [_row(cells, dated, layout, scale, stars, unrated) for cells, dated in zip(films, times, strict=True)]
     rows += [
         Row(", ".join(filter(None, line)), fault=_SHIFTED)
         for (_, line), (_, overlong) in zip(lines[len(lines) - len(records) :], records, strict=True)
@@ -64,7 +65,8 @@ def read_sheet(table: Table, filename: str, allowance: Allowance) -> Listing:
     if layout is HOME_MADE and unrated is Mark.WANTED and _may_be_the_crowds(table, rows):
         raise UnreadableError("it is a watchlist, yet every film is rated; head your own ratings `My rating`")
     rated = any(row.mark is Mark.RATED for row in rows)
-    return Listing(layout.source, scale.name if rated else "", rows, layout.is_diary, remarks)
+    vague_years = layout is HOME_MADE and "year" in table.columns and "releas" not in table.heading("year").lower()
+    return Listing(layout.source, scale.name if rated else "", rows, layout.is_diary, vague_years, remarks)
 
 
 def _meaning_of_unrated(layout: Layout, table: Table, filename: str) -> Mark | None:
@@ -78,9 +80,8 @@ def _meaning_of_unrated(layout: Layout, table: Table, filename: str) -> Mark | N
         named = Mark.SEEN  # likes/films.csv
     meaning = named or layout.unrated
     if meaning is None and not table.columns.keys() & {"rating", "status", "date"}:
-        raise UnreadableError(
-            "no column is headed `Rating`; if it only lists films, name the file `watched` or `watchlist`"
-        )
+        error = OneColumnError if len(table.headings) == 1 else UnreadableError
+        raise error("no column is headed `Rating`; if it only lists films, name the file `watched` or `watchlist`")
     return meaning
 
 
@@ -109,7 +110,9 @@ def _scale(layout: Layout, table: Table, films: list[_Cells]) -> Scale:
     return scales.infer_scale(table.heading("rating"), table.above, scores)
 
 
-def _row(cells: _Cells, dated: float | None, layout: Layout, scale: Scale, unrated: Mark | None) -> Row:
+def _row(
+    cells: _Cells, dated: float | None, layout: Layout, scale: Scale, stars: Scale | None, unrated: Mark | None
+) -> Row:
     title, year = _title_and_year(cells, layout)
     link = _IMDB_LINK.search(cells.link)
     imdb = imdb_id(cells.imdb) or (imdb_id(link[0]) if link else None)
@@ -117,7 +120,7 @@ def _row(cells: _Cells, dated: float | None, layout: Layout, scale: Scale, unrat
         return Row(", ".join(filter(None, cells)), fault="it has no title") if cells.rating or year else SKIPPED
     rating = None
     if score := scales.read_score(cells.rating):
-        scale = score.scale or scale
+        scale = score.scale or (stars if score.starred else None) or scale
         rating = scale.convert(score.value)
     if rating is not None:
         mark: Mark | None = Mark.RATED

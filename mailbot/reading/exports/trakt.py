@@ -47,8 +47,8 @@ _ITEM = msgspec.json.Decoder(_Item, strict=False)
 
 
 def is_worth_reading(path: str) -> bool:
-    """Whether a file in the ZIP holds ratings, viewings or the watchlist."""
-    return bool(_WORTH_READING.search(path.lower()))
+    """Whether the file at this lower-case path in the ZIP holds ratings, viewings or the watchlist."""
+    return bool(_WORTH_READING.search(path))
 
 
 def read_trakt(text: str, filename: str, allowance: Allowance) -> Listing:
@@ -59,7 +59,7 @@ def read_trakt(text: str, filename: str, allowance: Allowance) -> Listing:
     except (msgspec.DecodeError, RecursionError):
         raise UnreadableError("its JSON is damaged or cut short") from None
     allowance.spend(rows=len(raw_items))
-    is_watchlist = not _OTHER_LIST.search(filename.lower().rpartition("/")[2])
+    is_watchlist = not _OTHER_LIST.search(filename.lower())
     read = [_row(raw, is_watchlist) for raw in raw_items]
     if read and not any(row.mark or row is SKIPPED for row, _ in read):
         raise UnreadableError("it holds no Trakt ratings, watched films or watchlist that can be read")

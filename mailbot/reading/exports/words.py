@@ -44,7 +44,7 @@ COLUMNS = {
     "rating": OWN_RATING + RATING,
     "date": _list(
         "date rated, rated at, rated on, rating date, watched date, date watched, watched at, watched on, date seen, "
-        "seen on, last watched, gesehen am, vu le, visto il, visto el"
+        "seen on, last watched, gesehen am, vu le, visto il, visto el, year watched, year seen"
     ),
     "logged": _list(
         "date, datum, fecha, data, dato, дата, 日付, 日期, timestamp, when, created, listed at, date added"
@@ -63,7 +63,7 @@ _WANTED = re.compile(
     r"|planned|merkliste|avoir|porver|davedere"
 )
 _SEEN = re.compile(r"watched|seen|diary|history|checkins|completed|gesehen|vistas|visti|filmsvus")
-_YES = re.compile(r"yes|y|x|true|ja|oui|si|sim|\d{6,}\w*")
+_YES = re.compile(r"yes|y|x|true|ja|oui|si|sim|0*[1-9]\w*|[a-z]{3,9}\d{5,6}")  # a word, a count or a date
 
 _NOT_A_FILM = re.compile(
     r"seri[ea]|epi[sz]od|folge|^(tv)?shows?$|^tv$|^television$|season|staffel|saison|temporada|stagione|podcast"
@@ -102,7 +102,7 @@ def mark_named(name: str) -> Mark | None:
 
 
 def mark_of_status(cell: str) -> Mark | None:
-    """What a cell under Status or Watched says: a word, a tick or a date."""
+    """What a cell under Status or Watched says."""
     return mark_named(cell) or (Mark.SEEN if _YES.fullmatch(heading_key(cell)) or cell in ("✓", "✔", "✅") else None)
 
 

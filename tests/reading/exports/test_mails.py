@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from mailbot.cli import main
-from mailbot.reading import limits, read
+from mailbot.reading import finder, limits, read
 from mailbot.reading.message import parse_headers
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -98,6 +98,14 @@ def test_a_mails_files_share_its_limits(attach):
         ["a.csv"],
         ["b.csv"],
     )
+
+
+def test_a_mails_text_files_share_their_look_ups(attach, monkeypatch):
+    monkeypatch.setattr(finder, "MOST_LOOKUPS", 100)
+    letter = attach({f"{number}.txt": "alien 9/10\n" * 20 for number in range(10)})
+    assert letter.imports[0].matched == 20
+    assert letter.imports[-1].matched == 0
+    assert "too many titles" in letter.problems[-1].reason
 
 
 @pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda path: path.name)

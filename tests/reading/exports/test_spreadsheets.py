@@ -30,6 +30,9 @@ BOTH = {"Alien": 9, "Heat": 7}
         "Title,Rating\nAlien,★★★★½\nHeat,3.5 stars",
         "Title,Rating\nAlien,9/10\nHeat,70%",
         "Title,Rating\nAlien,90\nHeat,70",
+        "Title,Rating\nAlien,🌟🌟🌟🌟½\nHeat,7",
+        "Title,Rating (IMDb),Rating (mine)\nAlien,8.5,9\nHeat,8.3,7",
+        "Title,Year (watched),Rating\nAlien,2021,9\nHeat,2022,7",
     ],
 )
 def test_home_made_tables(attach, said, content):
@@ -50,6 +53,8 @@ def test_home_made_tables(attach, said, content):
         ("Title,Rating,Score\nAlien,9,8", "both `Rating` and `Score`"),
         ("Title,Year,Pat,Sam\nAlien,1979,9,8", "no column is headed `Rating`"),
         ("Title,IMDb Rating\nAlien,8.5", "no column is headed `Rating`"),
+        ("Title,Rating (IMDb)\nAlien,8.5", "no column is headed `Rating`"),
+        ("Year,Title,Rating\n2021,Alien,9\n2022,Heat,7\n2022,Fargo,8", "`Release year` or `Year watched`"),
         ("Member,Title,Rating\nPat,Alien,9\nSam,Alien,8", "several people"),
         ("Item,Quantity\nBananas,7", "no row of headings"),
         ("Alien,9,8\nHeat,7,6", "which column"),
@@ -90,6 +95,22 @@ def test_unrated_rows_mean_what_the_sheet_says(said):
     assert said("Title\nParis, Texas\nHeat", "to watch.csv") == {"Paris, Texas": "wanted", "Heat": "wanted"}
 
 
+@pytest.mark.parametrize("cell", ["1", "3/4/24", "12 March 2024", "March 3, 2024"])
+def test_a_count_or_a_date_under_seen(said, cell):
+    assert said(f"Title;Seen\nAlien;{cell}\nHeat;0") == {"Alien": "seen"}
+
+
+def test_stars_keep_to_a_stated_scale(said):
+    assert said("Title,Rating /10\nAlien,★★★★") == said("Out of ten\n\nTitle,Rating\nAlien,★★★★") == {"Alien": 4}
+
+
+def test_remakes_are_added_if_they_are_few_or_the_heading_is_clear(attach):
+    remakes = "Alien,2026,9\nHeat,2026,7\nFargo,2026,8\n"
+    for content in f"Title,Release year,Rating\n{remakes}", f"Title,Year,Rating\n{remakes}" + "Jaws,1975,8\n" * 10:
+        letter = attach(content)
+        assert (letter.imports[0].new, letter.problems) == (3, [])
+
+
 def test_a_workbook_with_several_sheets(attach, said):
     book, file = Workbook(), io.BytesIO()
     sheets = {
@@ -111,3 +132,21 @@ def test_a_workbook_with_several_sheets(attach, said):
 def test_a_text_file_of_typed_lines(attach, said):
     assert said("Alien 9\nHeat: 7\nforget me", "films.txt") == BOTH
     assert attach("Alien 9\nforget me", "films.txt").requests == []
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("# Films\n\n- Alien 9\n- Heat 7", BOTH),
+        ("Alien 8,5\nHeat 7,5", {"Alien": 8.5, "Heat": 7.5}),
+        ("Fargo 8\nAlien, 9\nHeat, 7", BOTH | {"Fargo": 8}),
+        ("My top 10\nAlien\t90\nHeat\t70", BOTH),
+    ],
+)
+def test_typed_lines_are_told_from_a_table(said, content, expected):
+    assert said(content, "films.txt") == expected
+
+
+def test_a_text_file_with_only_questions(attach):
+    [question] = attach("True Grit 8", "films.txt").problems
+    assert (len(question.choices), question.rating) == (2, 8)
