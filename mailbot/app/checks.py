@@ -29,7 +29,6 @@ _OAUTH_ONLY_HOSTS = ("office365.com", "outlook.com", "hotmail.com")
 _APP_PASSWORD_HOSTS = ("gmail.com", "fastmail.com", "mail.me.com", "mail.yahoo.com")
 _NEEDS_OAUTH = re.compile(r"5\.7\.139|basic ?auth|oauth|no suitable authentication", re.IGNORECASE)
 _NEEDS_APP_PASSWORD = re.compile(r"app(lication)?[ -](specific )?password", re.IGNORECASE)
-_OAUTH = "this provider needs OAuth, which mailbot does not speak: use a mailbox that has app passwords"
 
 
 class Finding(NamedTuple):
@@ -84,7 +83,7 @@ def diagnose(error: BaseException, server: Endpoint) -> str:
     if was(TimeoutError):
         return f"no answer in {TIMEOUT:g} s: port {server.port} is blocked, as many hosts do, or it is the wrong port"
     if _NEEDS_OAUTH.search(str(error)) or (is_login and server.host.endswith(_OAUTH_ONLY_HOSTS)):
-        return _OAUTH
+        return "this provider needs OAuth, which mailbot does not speak: use a mailbox that has app passwords"
     if is_login and (_NEEDS_APP_PASSWORD.search(str(error)) or server.host.endswith(_APP_PASSWORD_HOSTS)):
         return "app password needed: make one in the account's security settings; the usual password does not work"
     if is_login:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mailbot.cli._club import print_table
 from mailbot.cli._options import with_settings
 from mailbot.settings import Settings
 
@@ -77,10 +78,8 @@ def list_(settings: Settings) -> None:
 
     with open_club(settings) as db:
         installed = datasets.installed(db)
-    rows = [(d.name, f"{d.films:,}", f"{d.viewers:,}", f"{d.ratings:,}", d.source) for d in installed]
-    width = max((len(dataset.name) for dataset in installed), default=0)
-    for name, films, viewers, ratings, source in [("Name", "Films", "Viewers", "Ratings", "From"), *rows]:
-        click.echo(f"{name:{max(width, 4)}}  {films:>7}  {viewers:>9}  {ratings:>11}  {source}")
+    rows = [(one.name, f"{one.films:,}", f"{one.viewers:,}", f"{one.ratings:,}", one.source) for one in installed]
+    print_table(("NAME", "FILMS", "VIEWERS", "RATINGS", "FROM"), rows, "No data set is installed.")
 
 
 @command.command()

@@ -21,6 +21,7 @@ def command(settings: Settings) -> None:
         roster = members.changed_since(db, 0)
         flagged = sum(bool(member.flagged) for member in roster)
         notes = models.notes(db)
+        rated = [one for one in datasets.installed(db) if one.ratings]
         today = log.totals(db, time.time() - DAY)
         lines = {
             "Database": f"{db.name} (schema {schema.VERSION})",
@@ -28,7 +29,7 @@ def command(settings: Settings) -> None:
             + (f"; {flagged} flagged, see `mailbot audit`" if flagged else ""),
             "Films": f"{films.count(db):,}",
             "Public data": "; ".join(
-                f"{one.label} ({one.viewers:,} viewers, {one.ratings:,} ratings)" for one in datasets.installed(db)
+                f"{one.label} ({one.viewers:,} viewers, {one.ratings:,} ratings)" for one in rated
             ),
             "Model": f"{notes.predictor}, fitted {when(notes.fitted_at)} in {notes.seconds:.1f} s" if notes else "",
             "Last 24 hours": ", ".join(f"{count:,} {event}" for event, count in today.items() if count),
