@@ -83,9 +83,7 @@ def advise(database):
         view = Adviser(db, Settings(db=str(database))).current()
     times = []
     for ratings in newcomers():
-        opinions = {
-            film: Opinion(11 - rating) for (film, _), rating in ratings.items()
-        }  # not as mailed
+        opinions = {film: Opinion(11 - rating) for (film, _), rating in ratings.items()}  # not as mailed
         started = time.perf_counter()
         consultation = Consultation(view, None, opinions, lambda _: True)
         consultation.picks(consultation.must_sees(10))

@@ -25,7 +25,8 @@ FIGURE = re.compile(r"~[-+]?\d|\{\d[\d.]*\}|\br=-?\d")
 VERBATIM = re.compile(rf"`(?<!\w`)[^`]{{1,{LONGEST_TITLE + LONGEST_ECHO}}}`(?!\w)")
 MENTION = re.compile(rf'"(?<!\S")[^"]{{1,{LONGEST_TITLE}}}\s\([^()"]{{4,30}}\)"')
 LABEL_END = re.compile(r"\(\s*(?:(\d{4})|no\s+year)(?:,\s*(?:(tt\d{7,10})|#(\d{1,9})))?\s*\)")
-TOKEN = re.compile(r"\[#[a-z2-7]{20}\]", re.IGNORECASE)
+TOKEN_LETTERS = "[a-z2-7]{20}"
+TOKEN = re.compile(rf"\[#{TOKEN_LETTERS}\]", re.IGNORECASE)
 
 _MARKS = str.maketrans('`"[]{}<>', "''()()()")
 _FRAME_WORD = re.compile(r"(?<=by|om) (?=mailbot)")

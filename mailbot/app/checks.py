@@ -21,7 +21,7 @@ from mailbot.domain import MailbotError
 from mailbot.intake import imap
 from mailbot.settings import Endpoint, Settings
 from mailbot.store import connect, films, queues
-from mailbot.store.log import one_line
+from mailbot.text import one_line
 
 TIMEOUT = 5.0
 

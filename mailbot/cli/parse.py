@@ -11,6 +11,7 @@ import click
 from mailbot.cli._options import with_settings
 from mailbot.domain import MAX_MESSAGE_BYTES, NEW_FILM, Entry, Film, Letter, Mark, Problem
 from mailbot.settings import Settings
+from mailbot.text import without_controls
 
 if TYPE_CHECKING:
     from mailbot.titles import TitleIndex
@@ -126,12 +127,8 @@ def _as_text(reading: _Reading) -> list[str]:
     for heading, items in sections.items():
         if items:
             # A mail's words must not reach the terminal as escape codes.
-            lines += [f"  {heading} ({len(items)})", *(f"    {_printable(item)}" for item in items)]
+            lines += [f"  {heading} ({len(items)})", *(f"    {without_controls(item)}" for item in items)]
     return lines or ["  No ratings and no commands."]
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _entry_line(entry: Entry) -> str:

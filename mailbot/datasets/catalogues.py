@@ -10,7 +10,8 @@ from typing import NamedTuple
 from mailbot.datasets.files import File
 from mailbot.domain import NEW_FILM, Film
 from mailbot.reading.tables import Table, heading_key, to_number
-from mailbot.reading.text import one_line, to_text
+from mailbot.reading.text import to_text
+from mailbot.text import one_line
 from mailbot.titles.published import GENRES, published_film
 
 MAX_FILMS = 300_000

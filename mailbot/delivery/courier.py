@@ -15,6 +15,7 @@ from mailbot.delivery.carrier import Capped, Carrier, Deferred, Outage, Rejected
 from mailbot.domain import DAY, MINUTE, MailbotError
 from mailbot.store import Database, StoreUnavailable, log, state
 from mailbot.store.queues import Departure, Queued, outbox
+from mailbot.text import one_line
 
 MOST_IN_HAND = 64
 CLAIM_SECONDS = 15  # after which another server takes a dead one's mail over
@@ -144,7 +145,7 @@ class Courier:
 
     def _complain(self, trouble: str) -> None:
         if not self.trouble:
-            logger.warning("Replies are waiting, and will be tried again: %s", log.one_line(trouble))
+            logger.warning("Replies are waiting, and will be tried again: %s", one_line(trouble))
         self.trouble = trouble
 
     async def _wind_up(self) -> None:

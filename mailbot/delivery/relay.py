@@ -12,8 +12,8 @@ from mailbot.delivery.carrier import Deferred, Outage, Rejected, Undelivered
 from mailbot.delivery.refusals import classify
 from mailbot.domain import MINUTE, MailbotError
 from mailbot.settings import Endpoint, Settings
-from mailbot.store.log import one_line
 from mailbot.store.queues import Departure, Queued
+from mailbot.text import one_line
 
 IMPLICIT_TLS_PORT = 465
 CONNECTIONS = 8

@@ -248,13 +248,13 @@ def significance(common: Ints | Floats, enough: int = SIGNIFICANT_OVERLAP) -> Fl
     return np.minimum(common / enough, 1.0)
 
 
-def sample(community: Community, size: int, seed: int = 0) -> Community:
+def sample(community: Community, size: int) -> Community:
     """Every member, and everyone else up to `size` of them, beyond which they are drawn at random."""
     chosen = np.isin(community.viewers, community.members)
     others = np.flatnonzero(~chosen)
     if len(others) <= size:
         return community
-    chosen[np.random.default_rng(seed).choice(others, size, replace=False)] = True
+    chosen[np.random.default_rng(0).choice(others, size, replace=False)] = True
     rows = np.flatnonzero(chosen)
     watched = None if community.watched is None else community.watched[rows]
     return replace(community, ratings=community.ratings[rows], viewers=community.viewers[rows], watched=watched)

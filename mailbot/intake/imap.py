@@ -25,8 +25,8 @@ from mailbot.intake.arrivals import Incoming, admit, fingerprint, identify
 from mailbot.reading.message import read_fields
 from mailbot.settings import Endpoint, Settings
 from mailbot.store import Database, StoreUnavailable, state
-from mailbot.store.log import one_line
 from mailbot.store.queues import COPIES_KEPT, Arrival
+from mailbot.text import one_line
 
 IMPLICIT_TLS_PORT = 993
 TIMEOUT = 30.0

@@ -18,8 +18,8 @@ from mailbot.domain import MAX_MESSAGE_BYTES, MINUTE, Door
 from mailbot.intake.arrivals import Reception
 from mailbot.settings import Settings
 from mailbot.store import StoreUnavailable
-from mailbot.store.log import one_line
 from mailbot.store.queues import Arrival
+from mailbot.text import one_line
 
 MAX_CONNECTIONS = 800  # below the usual limit of 1,024 open files
 MAX_RECIPIENTS = 100  # the least that RFC 5321, 4.5.3.1.8 allows

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from email.errors import HeaderParseError
 from email.header import decode_header
 
-from mailbot.reading.text import from_charset, one_line
+from mailbot.reading.text import from_charset
+from mailbot.text import one_line
 
 MAX_HEADER_BYTES = 256 * 2**10
 MAX_SUBJECT = 500

@@ -16,7 +16,8 @@ from typing import NamedTuple
 from mailbot.domain import MAX_MESSAGE_BYTES
 from mailbot.reading.limits import MAX_BODY_BYTES, MAX_DEPTH, MAX_PARTS, UnreadableError, megabytes
 from mailbot.reading.message import MAX_HEADER_BYTES, Fields, decode_words, first, read_fields
-from mailbot.reading.text import from_charset, one_line
+from mailbot.reading.text import from_charset
+from mailbot.text import one_line
 
 _DAMAGED = "it is damaged: its parts cannot be told apart"
 _MAX_PARAMETERS = 2000  # characters

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from mailbot.store.database import Database, slots
+from mailbot.text import one_line
 
 
 class Event(StrEnum):
@@ -30,11 +31,6 @@ class Record(NamedTuple):
 
 def add(db: Database, address: str, event: Event, detail: str = "", thread: str = "") -> None:
     db.run("INSERT INTO log VALUES (?, ?, ?, ?, ?)", time.time(), address, event.value, one_line(detail), thread)
-
-
-def one_line(text: str) -> str:
-    """Text that is safe to store and to print: a sender's words must not forge a line or drive a terminal."""
-    return text[:300] if text.isprintable() else "".join(c if c.isprintable() else " " for c in text[:300])
 
 
 def of_address(db: Database, address: str, since: float = 0) -> list[Record]:

@@ -14,6 +14,7 @@ import msgspec
 from mailbot.domain import DAY, Door
 from mailbot.store import log
 from mailbot.store.database import Database, Row, slots
+from mailbot.text import one_line
 
 COPIES_KEPT = 30 * DAY
 _CANDIDATES = 128  # more than anyone claims at once
@@ -141,14 +142,14 @@ class Queue(Generic[Details]):
         changed = db.run(
             f"UPDATE {self.table} SET claim = NULL, due_at = ?, attempts = attempts - ?, error = ? "
             "WHERE id = ? AND claim = ?",
-            *(time.time() + seconds, int(not counts), log.one_line(error), mail.id, mail.claim),
+            *(time.time() + seconds, int(not counts), one_line(error), mail.id, mail.claim),
         )
         return bool(changed)
 
     def park(self, db: Database, mail: Queued[Details], error: str) -> None:
         """Set a claimed mail aside for the organiser, and log it."""
         sql = f"UPDATE {self.table} SET claim = NULL, parked = 1, due_at = ?, error = ? WHERE id = ? AND claim = ?"
-        if db.run(sql, time.time(), log.one_line(error), mail.id, mail.claim):
+        if db.run(sql, time.time(), one_line(error), mail.id, mail.claim):
             log.add(db, mail.address, log.Event.PARKED, f"{self.table}: {error}")
 
     def parked(self, db: Database) -> list[Queued[Details]]:

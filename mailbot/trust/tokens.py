@@ -7,11 +7,11 @@ from base64 import b32decode, b32encode
 from typing import NamedTuple
 
 from mailbot.domain import ANSWER_BITS, DAY, Scope
+from mailbot.notation import TOKEN_LETTERS
 
 LIFETIME_DAYS = 30
-PATTERN = "[a-z2-7]{20}"
-IN_SUBJECT = re.compile(rf"\s*\[#({PATTERN})\]")
-IN_MESSAGE_ID = re.compile(rf"<?({PATTERN})\.\w+@")
+IN_SUBJECT = re.compile(rf"\s*\[#({TOKEN_LETTERS})\]")
+IN_MESSAGE_ID = re.compile(rf"<?({TOKEN_LETTERS})\.\w+@")
 
 
 class Token(NamedTuple):
@@ -35,7 +35,7 @@ class Signer:
 
     def check(self, address: str, text: str) -> Token | None:
         """None unless we issued this token to this address, within its lifetime."""
-        if not re.fullmatch(PATTERN, text):
+        if not re.fullmatch(TOKEN_LETTERS, text):
             return None
         head, answer = divmod(int.from_bytes(b32decode(text[:8], casefold=True)), 2**ANSWER_BITS)
         scope, day = divmod(head, 256)

@@ -9,12 +9,12 @@ from typing import TypeVar
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from mailbot import notation
 from mailbot.domain import Request
 from mailbot.pipeline import Club
 from mailbot.replies import Block
 from mailbot.replies.layouts import environment, runs_of
 from mailbot.store import Conflict, StoreUnavailable
+from mailbot.text import one_line
 from mailbot.trust.caps import MustWait
 from mailbot.web import visit
 
@@ -52,7 +52,7 @@ class RatingPage:
 
     async def _get(self, request: web.Request) -> web.StreamResponse:
         tab = request.query.get("tab", "") if request.query.get("tab") in _TABS else "ballot"
-        words = _printable(request.query.get("q", "")) if tab == "search" else ""
+        words = one_line(request.query.get("q", "")) if tab == "search" else ""
         blocks = await self._for_visitor(request, partial(visit.look, request=Request(_TABS[tab], words)))
         saved = request.query.get("saved", "")
         count = int(saved) if saved.isdecimal() and len(saved) < 4 else 0
@@ -66,7 +66,7 @@ class RatingPage:
         chosen = {label: form.get(f"rating{name[4:]}", "") for name, label in form.items() if name.startswith("film")}
         if len(chosen) > MOST_FILMS or not set(chosen.values()) <= {"", *_RATINGS}:
             raise web.HTTPBadRequest
-        ratings = {_printable(label): _RATINGS.get(rating) for label, rating in chosen.items()}
+        ratings = {one_line(label): _RATINGS.get(rating) for label, rating in chosen.items()}
         is_ballot = form.get("tab") == "ballot"
         saved = await self._for_visitor(request, partial(visit.rate, ratings=ratings, is_ballot=is_ballot))
         self._on_replies()
@@ -95,7 +95,3 @@ class RatingPage:
             runs=runs_of(blocks), status=status, tab=tab, words=words, saved=saved, settings=self._club.settings
         )
         return web.Response(text=page, status=status, content_type="text/html", headers=_HEADERS)
-
-
-def _printable(text: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(text.split())))[: notation.LONGEST_TITLE + 30]

@@ -11,12 +11,13 @@ from aiosmtpd.smtp import AuthResult
 from click.testing import CliRunner
 
 from mailbot.app import checks
+from mailbot.app.network import free_port
 from mailbot.cli import main
 from mailbot.harness import CapturingRelay, compose
 from mailbot.settings import load
 from mailbot.store import connect, members
 from tests.servers import throwaway
-from tests.servers.throwaway import HOST, LOGIN, PASSWORD, Certificates, eventually, free_port, serving
+from tests.servers.throwaway import HOST, LOGIN, PASSWORD, Certificates, eventually, serving
 
 ME = "pat@example.org"
 MANUAL = Path(__file__).parents[2] / "docs/setup.md"

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from scipy.linalg.lapack import spotrf, spotri
 from scipy.sparse import csr_array
 
-from mailbot.domain import LOVED
 from mailbot.engine.base import Community, Floats, Ints
-from mailbot.engine.crowd import film_counts
+from mailbot.engine.crowd import film_counts, lover_counts
 from mailbot.engine.hybrid.traits import year_counts
 from mailbot.engine.numerics import best
 
@@ -52,7 +51,7 @@ def _leading(scores: Floats | Ints, count: int) -> Ints:
 def _club_finds(community: Community, counts: Ints, new: NDArray[np.bool_]) -> Floats:
     """Among thousands of public viewers, a film that three members loved last week would never be seen."""
     theirs = community.ratings[np.flatnonzero(np.isin(community.viewers, community.members))]
-    lovers = np.bincount(theirs.indices[theirs.data >= LOVED], minlength=len(counts))
+    lovers = lover_counts(theirs)
     could_have = np.where(new, min(theirs.shape[0], NEW_RELEASE_AUDIENCE), theirs.shape[0])
     # One member's liking for an old film is no news: an import brings hundreds of those.
     excess = (lovers - ~new) / (could_have + 5) - counts / (len(community.viewers) + 5)

@@ -10,7 +10,7 @@ from mailbot.reading.exports.rows import SKIPPED, Kind, Listing, Row
 from mailbot.reading.exports.words import genres_of
 from mailbot.reading.finder import WHICH_FILM
 from mailbot.reading.limits import MAX_GUESSES, MAX_TITLE
-from mailbot.reading.text import one_line
+from mailbot.text import one_line
 from mailbot.titles import Match, TitleIndex
 from mailbot.titles.keys import title_key
 from mailbot.titles.ranking import KNOWN, renown
