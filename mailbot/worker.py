@@ -5,17 +5,21 @@ unavailable we wait, and that counts against no message.
 """
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from mailbot.pipeline import Club, Write, handle
 from mailbot.store import Conflict, StoreUnavailable, log
 from mailbot.store.queues import Arrival, Queued, inbox
 from mailbot.trust.caps import MustPark, MustWait
 
-BATCH = 8  # mails in one commit: enough to share its cost, and few enough to leave some for other workers
+# A batch shares the cost of a commit, but each mail in it waits for the others. So batches grow only with the backlog.
+BATCH_SHARE = 1 / 3
+LARGEST_BATCH = 12
 BATCH_SECONDS = 0.1  # a batch is cut short after this, so that an import does not hold up the replies beside it
 CLAIM_SECONDS = 30  # after this, another server takes the mail over
 MOST_ATTEMPTS = 5
@@ -25,18 +29,21 @@ _log = logging.getLogger(__name__)
 Mail = Queued[Arrival]
 
 
+class Batch(NamedTuple):
+    """What a worker reports after each commit."""
+
+    mails: int
+    seconds: float
+    outcomes: list[str]  # "handled", "delayed" or "failed"
+
+
 class Worker:
-    def __init__(
-        self, club: Club, on_replies: Callable[[], None], observe: Callable[[str], None] | None = None
-    ) -> None:
-        """`observe` is told of each mail's outcome: "handled", "delayed" or "failed"."""
-        self.mails = 0  # these two are totals, from which others can tell how busy we are
-        self.busy_seconds = 0.0
-        self.least_backlog = 1  # with fewer mails due, they are left to other workers
+    def __init__(self, club: Club, on_batch: Callable[[Batch], None]) -> None:
+        self.is_relieved = False  # then it leaves the mail to other workers
         self._club = club
         self._db = club.db
-        self._on_replies = on_replies
-        self._observe = observe or (lambda outcome: None)
+        self._on_batch = on_batch
+        self._outcomes: list[str] = []
         self._woken = threading.Event()
         self._stopped = threading.Event()
 
@@ -47,42 +54,44 @@ class Worker:
         self._stopped.set()
         self._woken.set()
 
-    def run(self, poll_seconds: float = POLL_SECONDS) -> None:
+    def run(self) -> None:
         quiet_since = 0.0
         while not self._stopped.is_set():
             self._woken.clear()
             try:
                 if self.drain():
                     quiet_since = time.monotonic()
-                elif time.monotonic() >= quiet_since + POLL_SECONDS:
+                elif not self.is_relieved and time.monotonic() >= quiet_since + POLL_SECONDS:
                     self._club.adviser.current()  # swap in a new model now, and not while a member waits
                     quiet_since = time.monotonic()
             except StoreUnavailable as error:
                 _log.warning("%s; trying again", error)
                 self._stopped.wait(1)
-            self._woken.wait(poll_seconds)
+            self._woken.wait(POLL_SECONDS)
 
     def drain(self) -> int:
         """Handle all the mail that is due, and return how many that was."""
-        earlier = self.mails
+        handled = 0
         batch: list[Mail] = []
-        while batch or self._is_needed():
+        while batch or self._batch_size():
             started = time.monotonic()
             writes: list[tuple[Mail, Write]] = []
             while batch and (not writes or time.monotonic() < started + BATCH_SECONDS):
                 mail = batch.pop(0)
                 writes.append((mail, self._prepare(mail)))
             batch = self._commit(writes, batch)
-            self.mails += len(writes)
-            self.busy_seconds += time.monotonic() - started
             if writes:
-                self._on_replies()
+                handled += len(writes)
+                self._on_batch(Batch(len(writes), time.monotonic() - started, self._outcomes))
+                self._outcomes = []
             elif not batch:
                 break  # another server was quicker
-        return self.mails - earlier
+        return handled
 
-    def _is_needed(self) -> bool:
-        return not self._stopped.is_set() and inbox.has_due(self._db, self.least_backlog)
+    def _batch_size(self) -> int:
+        if self.is_relieved or self._stopped.is_set():
+            return 0
+        return math.ceil(BATCH_SHARE * inbox.count_due(self._db, int(LARGEST_BATCH / BATCH_SHARE)))
 
     def _prepare(self, mail: Mail) -> Write:
         db = self._db
@@ -110,7 +119,8 @@ class Worker:
                         self._attempt(mail, write)
                     for mail in untried:
                         inbox.delay(db, mail, 0, mail.error, counts=False)
-                    return inbox.claim(db, BATCH, CLAIM_SECONDS) if self._is_needed() else []
+                    size = self._batch_size()
+                    return inbox.claim(db, size, CLAIM_SECONDS) if size else []
             except StoreUnavailable as error:
                 if not writes or self._stopped.wait(1):
                     raise
@@ -128,18 +138,18 @@ class Worker:
     def _finish(self, mail: Mail, write: Write) -> None:
         if inbox.finish(self._db, mail):
             write()
-            self._observe("handled")
+            self._outcomes.append("handled")
 
     def _postpone(self, mail: Mail, wait: MustWait) -> None:
         inbox.delay(self._db, mail, wait.seconds, str(wait), counts=False)
         log.add(self._db, mail.address, log.Event.DELAYED, f"{wait}, for {wait.seconds / 60:.0f} minutes")
-        self._observe("delayed")
+        self._outcomes.append("delayed")
 
     def _failure(self, mail: Mail, error: Exception) -> Write:
         if isinstance(error, Conflict):
             return partial(inbox.delay, self._db, mail, 0, "its member was changed at the same time", counts=True)
         _log.error("Mail %d failed on attempt %d", mail.id, mail.attempts, exc_info=error)
-        self._observe("failed")
+        self._outcomes.append("failed")
         reason = f"{type(error).__name__}: {error}"
         if mail.attempts >= MOST_ATTEMPTS:
             return partial(inbox.park, self._db, mail, reason)

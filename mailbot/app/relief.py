@@ -1,18 +1,22 @@
-"""More workers while mail comes in faster than one core can answer it.
+"""Workers in processes of their own, which take over while mail comes in fast.
 
-Python runs one thread at a time, so each is a process. They share the inbox by its claims, as servers on several
-machines do. A quiet club never starts one, and so never pays for a second copy of the model.
+Python runs one thread at a time, so a busy worker beside the doors would delay each step of every SMTP dialogue. The
+processes share the inbox by its claims, as servers on several machines do. A quiet club never starts one, and so never
+pays for a second copy of the model.
 
-Failure policy: the server's own worker never depends on them. The claims of one that dies run out and are taken over.
+Failure policy: the server's own worker steps in whenever they get nothing done. The claims of one that dies run out
+and are taken over.
 """
 
 import gc
+import math
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -22,79 +26,97 @@ from mailbot import store
 from mailbot.app import start_logging
 from mailbot.pipeline import Club
 from mailbot.settings import Settings
-from mailbot.worker import Worker
+from mailbot.worker import Batch, Worker
 
-MOST = 3
-BUSY = 0.6  # of a second spent on mail: with more, mail begins to queue
-STEADY = 20  # mails in that second, so that one large import starts nothing
-OVERFLOW = 4  # mails that are due
-QUIET = 10  # mails in a second
+MOST = 4
+TICK_SECONDS = 0.5
+BUSY = 0.5  # of a worker's time: with more, mail begins to queue
+STEADY = 20  # mails a second, so that one large import starts nothing
+QUIET = 10  # mails a second
 QUIET_SECONDS = 60
-POLL_SECONDS = 0.004  # intake cannot wake another process
-_READY, _REPLIES = "ready", "replies"  # any other line from a child is a mail's outcome
+
+Child = subprocess.Popen[bytes]
 
 
 class Relief:
-    def __init__(
-        self, settings: Settings, worker: Worker, on_replies: Callable[[], None], observe: Callable[[str], None] | None
-    ) -> None:
-        self._settings = settings
-        self._worker = worker
-        self._on_replies = on_replies
-        self._observe = observe
-        self._children: list[subprocess.Popen[bytes]] = []
-        self._is_starting = False  # stays set after a child has failed to start, so that no other follows it
-        self._batches = 0  # that the children have finished in this second
+    def __init__(self, club: Club, on_batch: Callable[[Batch], None]) -> None:
+        self.own_worker = Worker(club, self._note)
+        self._settings = club.settings
+        self._on_batch = on_batch
+        self._children: list[Child] = []
+        self._pipes = threading.Lock()  # so that none is closed while `wake` writes to it
+        self._starting: set[Child] = set()  # one that fails to start stays here, so that no other follows it
+        self._batches = deque[Batch]()  # since the last tick
+        self._relieved_at = -math.inf
         self._stopped = threading.Event()
+
+    def wake(self) -> None:
+        """Say that there is new mail. Any thread may."""
+        if not self.own_worker.is_relieved:
+            self.own_worker.wake()
+        with self._pipes:
+            for child in self._children:
+                assert child.stdin is not None
+                with suppress(OSError):  # it has died
+                    child.stdin.write(b".")
 
     def stop(self) -> None:
         self._stopped.set()
 
     def run(self) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        seconds, mails, needed_at = 0.0, 0, 0.0
-        while not self._stopped.wait(1):
-            busy, seconds = self._worker.busy_seconds - seconds, self._worker.busy_seconds
-            rate, mails = self._worker.mails - mails, self._worker.mails
-            batches, self._batches = self._batches, 0
+        most = min(cores, MOST) if cores > 1 else 0
+        needed_at = 0.0
+        while not self._stopped.wait(TICK_SECONDS):
+            batches = [self._batches.popleft() for _ in range(len(self._batches))]
+            rate = sum(batch.mails for batch in batches) / TICK_SECONDS
+            load = sum(batch.seconds for batch in batches) / TICK_SECONDS
             self._children = [child for child in self._children if child.poll() is None]
-            # The server's own worker slows the doors, with which it shares a process. So it only takes the overflow.
-            self._worker.least_backlog = OVERFLOW if batches else 1
-            if rate + batches >= QUIET:
+            if rate >= QUIET:
                 needed_at = time.monotonic()
             elif time.monotonic() > needed_at + QUIET_SECONDS:
                 self._dismiss()
-            if busy > BUSY and rate >= STEADY and not self._is_starting and len(self._children) < min(cores - 1, MOST):
+            if self.own_worker.is_relieved and time.monotonic() > self._relieved_at + TICK_SECONDS:
+                self.own_worker.is_relieved = False
+                self.own_worker.wake()
+            if load > BUSY and rate >= STEADY and not self._starting:
                 with suppress(OSError):  # short of memory or processes, we go on as we are
-                    self._start()
+                    while len(self._children) < most and len(self._children) * BUSY < load:
+                        self._start()
         self._dismiss()
 
+    def _note(self, batch: Batch) -> None:
+        self._batches.append(batch)
+        self._on_batch(batch)
+
     def _start(self) -> None:
-        self._is_starting = True
         child = subprocess.Popen([sys.executable, "-m", __name__], 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert child.stdin is not None
-        self._children.append(child)
+        self._starting.add(child)
         threading.Thread(target=self._listen, args=[child], name="relief", daemon=True).start()
         child.stdin.write(msgspec.json.encode(self._settings) + b"\n")
+        if os.name == "posix":
+            os.set_blocking(child.stdin.fileno(), False)  # a child that hangs must not stop the doors
+        self._children.append(child)
 
-    def _listen(self, child: subprocess.Popen[bytes]) -> None:
+    def _listen(self, child: Child) -> None:
+        """A child writes an empty line once it is ready, and then each batch as a line of JSON."""
         assert child.stdout is not None
-        with child.stdout, open(child.stdout.fileno(), encoding="ascii", closefd=False) as lines:
-            for word in map(str.strip, lines):
-                if word == _READY:
-                    self._is_starting = False
-                elif word == _REPLIES:
-                    self._batches += 1
-                    self._on_replies()
-                elif self._observe:
-                    self._observe(word)
+        with child.stdout, open(child.stdout.fileno(), "rb", closefd=False) as lines:
+            if lines.readline():
+                self._starting.discard(child)
+            for line in lines:
+                self._relieved_at, self.own_worker.is_relieved = time.monotonic(), True
+                self._note(msgspec.json.decode(line, type=Batch))
 
     def _dismiss(self) -> None:
-        for child in self._children:
+        with self._pipes:
+            children, self._children = self._children, []
+        for child in children:
             assert child.stdin is not None
             child.stdin.close()
-        while self._children:
-            self._children.pop().wait()
+        for child in children:
+            child.wait()
 
 
 def _work() -> None:
@@ -102,25 +124,24 @@ def _work() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the server dismisses us
     start_logging()
     settings = msgspec.json.decode(sys.stdin.buffer.readline(), type=Settings)
-    outcomes: list[str] = []
 
-    def tell(word: str) -> None:
+    def tell(line: bytes) -> None:
         with suppress(OSError):  # the server has gone
-            os.write(sys.stdout.fileno(), "".join(f"{line}\n" for line in [*outcomes, word]).encode())
-        outcomes.clear()
+            os.write(sys.stdout.fileno(), line + b"\n")
 
     with store.connect(settings.db) as db:
-        worker = Worker(Club(db, settings), lambda: tell(_REPLIES), outcomes.append)
+        worker = Worker(Club(db, settings), lambda batch: tell(msgspec.json.encode(batch)))
         gc.freeze()
 
-        def wait_for_dismissal() -> None:
-            os.read(sys.stdin.fileno(), 1)
+        def listen() -> None:
+            while os.read(sys.stdin.fileno(), 4096):
+                worker.wake()
             worker.stop()
 
         signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=worker.stop).start())
-        threading.Thread(target=wait_for_dismissal, daemon=True).start()
-        tell(_READY)
-        worker.run(POLL_SECONDS)
+        threading.Thread(target=listen, daemon=True).start()
+        tell(b"")
+        worker.run()
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from mailbot.pipeline import Club
 from mailbot.settings import Endpoint, Settings
 from mailbot.store import Database, queues, state
 from mailbot.upkeep import Upkeep
-from mailbot.worker import Worker
+from mailbot.worker import Batch, Worker
 
 GRACE_SECONDS = 20
 SUSPECT_PAUSE_SECONDS = 5  # before mail that was in hand at more than one crash is tried again
@@ -56,7 +56,8 @@ class Server:
             settings.password()
         self._stopping = asyncio.Event()
         self._parts: list[asyncio.Future[Any]] = []
-        self._worker: Worker | None = None
+        self._relief: Relief | None = None
+        self._count_mails: Callable[[list[str]], None] = lambda outcomes: None
 
     def stop(self) -> None:
         """Call it on the event loop."""
@@ -75,7 +76,8 @@ class Server:
             answering = await stack.enter_async_context(AsyncExitStack())
             # The doors open before the model is loaded: a long first fit must not turn mail away.
             await self._open_doors(stack, sockets)
-            observe = await self._open_monitor(stack, sockets["monitor"]) if "monitor" in sockets else None
+            if "monitor" in sockets:
+                await self._open_monitor(stack, sockets["monitor"])
 
             loading = _in_thread(lambda: Club(self.db, self.settings), "loading")
             self._parts.append(loading)
@@ -84,9 +86,9 @@ class Server:
                 return
             self._parts.remove(loading)
             self.club = loading.result()
-            self._worker = Worker(self.club, self.courier.wake, observe)
-            self._start(answering, self._worker)
-            self._start(answering, Relief(self.settings, self._worker, self.courier.wake, observe))
+            self._relief = Relief(self.club, self._after_batch)
+            self._start(answering, self._relief.own_worker)
+            self._start(answering, self._relief)
             self._start(answering, Upkeep(self.club, self.courier.wake))
             if "web" in sockets:
                 await self._open_page(stack, sockets["web"])
@@ -104,7 +106,7 @@ class Server:
                 if self.settings.imap:
                     imap.Poller(self.db, self.settings, self._client_tls, lambda: None).once()
             finally:  # a mailbox that is down must not hold up the mail that we already have
-                handled = Worker(self.club, self.courier.wake).drain()
+                handled = Worker(self.club, self._after_batch).drain()
                 await self.courier.drain()
             Upkeep(self.club, self.courier.wake).once()  # after the replies, because a refit takes long
             await self._new_courier().drain()
@@ -124,7 +126,7 @@ class Server:
             imap.mark_set_up(self.db, settings)
 
     async def _open_doors(self, stack: AsyncExitStack, sockets: dict[str, socket.socket]) -> None:
-        reception = Reception(self.db, self._wake_worker)
+        reception = Reception(self.db, self._wake_workers)
         stack.push_async_callback(reception.close)
         for door in (Door.SMTP, Door.LMTP):
             if door in sockets:
@@ -132,17 +134,16 @@ class Server:
                 await listener.open(sockets[door])
                 stack.push_async_callback(listener.close)
         if self.settings.imap:
-            self._start(stack, imap.Poller(self.db, self.settings, self._client_tls, self._wake_worker))
+            self._start(stack, imap.Poller(self.db, self.settings, self._client_tls, self._wake_workers))
 
-    async def _open_monitor(self, stack: AsyncExitStack, bound: socket.socket) -> Callable[[str], None]:
-        """Return what the worker reports to."""
+    async def _open_monitor(self, stack: AsyncExitStack, bound: socket.socket) -> None:
         from mailbot.web import serving  # aiohttp is slow to import
         from mailbot.web.monitor import Monitor
 
         monitor = Monitor(self.db)
         self.courier.observe = monitor.delivery_ended
+        self._count_mails = monitor.mails_ended
         await stack.enter_async_context(serving(monitor.application, bound))
-        return monitor.mail_ended
 
     async def _open_page(self, stack: AsyncExitStack, bound: socket.socket) -> None:
         from mailbot.web import serving
@@ -159,9 +160,13 @@ class Server:
         if all(part.done() for part in self._parts):  # a thread that is still at work ends with the process
             self.db.close()
 
-    def _wake_worker(self) -> None:
-        if self._worker:
-            self._worker.wake()
+    def _wake_workers(self) -> None:
+        if self._relief:
+            self._relief.wake()
+
+    def _after_batch(self, batch: Batch) -> None:
+        self._count_mails(batch.outcomes)
+        self.courier.wake()
 
     def _start(self, stack: AsyncExitStack, service: _Service) -> None:
         running = _in_thread(service.run, type(service).__name__.lower())

@@ -163,7 +163,7 @@ class Courier:
     def _exchange(self, outcomes: Sequence[Outcome], slow: Sequence[Mail], room: int) -> list[tuple[Mail, bytes]]:
         """All of one turn's database work, on the courier's own thread."""
         db = self._db
-        if not (outcomes or slow or (room > 0 and outbox.has_due(db) and self._allowance(room))):
+        if not (outcomes or slow or (room > 0 and outbox.count_due(db, 1) and self._allowance(room))):
             return []
         with db.transaction(durable=False):  # if this is lost, a mail only goes out again
             if self._daily_limit:

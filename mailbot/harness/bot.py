@@ -170,8 +170,8 @@ class Bot:
     def _is_idle(self) -> bool:
         db = self._live_db()
         with db.snapshot():
-            is_answering = queues.inbox.has_due(db) or queues.inbox.in_hand(db)
-            has_replies = queues.outbox.has_due(db) and not self.server.courier.is_held
+            is_answering = queues.inbox.count_due(db, 1) or queues.inbox.in_hand(db)
+            has_replies = queues.outbox.count_due(db, 1) and not self.server.courier.is_held
             return not (is_answering or has_replies or queues.outbox.in_hand(db))
 
     def _live_db(self) -> Database:

@@ -93,9 +93,9 @@ class Queue(Generic[Details]):
         """How many mails are claimed, by any server."""
         return int(db.value(f"SELECT COUNT(*) FROM {self.table} WHERE claim IS NOT NULL AND due_at > ?", time.time()))
 
-    def has_due(self, db: Database, at_least: int = 1) -> bool:
-        """A read, so that an idle server does not take the write lock."""
-        return len(self._due(db, at_least, "")) == at_least
+    def count_due(self, db: Database, up_to: int) -> int:
+        """How many mails could be claimed. A read, so that an idle server does not take the write lock."""
+        return len(self._due(db, up_to, ""))
 
     def _due(self, db: Database, limit: int, locking: str) -> list[Row]:
         """The id and claim of due mail that is first in line for its address, without reading a whole backlog."""

@@ -42,8 +42,9 @@ class Monitor(Collector):
         self.application = web.Application()
         self.application.add_routes([web.get("/health", self._health), web.get("/metrics", self._metrics)])
 
-    def mail_ended(self, outcome: str) -> None:
-        self._mails.labels(outcome).inc()
+    def mails_ended(self, outcomes: list[str]) -> None:
+        for outcome in outcomes:
+            self._mails.labels(outcome).inc()
 
     def delivery_ended(self, outcome: str, seconds: float | None) -> None:
         self._deliveries.labels(outcome).inc()

@@ -8,7 +8,7 @@ def test_a_flood_from_one_address_holds_up_nobody_and_stays_in_order(db):
             inbox.add(db, address, Arrival(Door.SMTP), b"")
         flood, zoe, *others = inbox.claim(db, 32, 600)
         assert [mail.id for mail in (flood, zoe, *others)] == [1, 301, 302, 303]
-        assert not inbox.has_due(db)
+        assert not inbox.count_due(db, 1)
         inbox.park(db, zoe, "poison")
         assert [mail.id for mail in inbox.claim(db, 32, 600)] == [304]
         inbox.finish(db, flood)
