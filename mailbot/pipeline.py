@@ -1,7 +1,9 @@
 """One message from start to finish. All the work happens here, outside the write lock, and ends in one write."""
 
+import time
 from collections.abc import Callable
 from functools import partial
+from typing import Self
 
 from mailbot import reading
 from mailbot.advice.adviser import Adviser
@@ -36,6 +38,15 @@ class Club:
 
     def turn(self, address: str, proof: Proof) -> Turn:
         return Turn(self.db, self.settings, self.adviser.current(), address, proof)
+
+    def warmed_up(self) -> Self:
+        """Answer a made-up mail and store nothing, so that no member waits while patterns and templates compile."""
+        raw = b"From: nobody@mailbot.invalid\r\n\r\nAlien (1979) 9\r\n"
+        headers, now = parse_headers(raw), time.time()
+        turn = self.turn(headers.sender, Proof(Scope.FULL))
+        converse(turn, reading.read(raw, headers, turn.catalogue.titles, GRAMMAR), now, is_reply=False)
+        Outgoing(turn, self.signer).reply(headers, now)
+        return self
 
 
 def handle(club: Club, mail: Queued[Arrival], raw: bytes) -> Write:

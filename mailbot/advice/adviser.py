@@ -44,6 +44,11 @@ class View:
         return cast(AnyModel, self._models[kind.name])
 
     @property
+    def is_old(self) -> bool:
+        """Loading afresh each day is what ages ratings out of `lately`."""
+        return time.time() > self.loaded_at + DAY
+
+    @property
     def predictor(self) -> Model:
         name = self.snapshot.notes.predictor
         return self._models.get(name) or self.model(algorithm(name))
@@ -60,6 +65,12 @@ class _Counters(NamedTuple):
     departures: int
 
 
+class _Loaded(NamedTuple):
+    snapshot: Snapshot
+    counters: _Counters
+    view: View | None  # None where the old one needs only the new snapshot
+
+
 def _read_counters(db: Database) -> _Counters:
     return _Counters(*state.numbers(db, *_Counters._fields))
 
@@ -72,9 +83,10 @@ class Adviser:
         self._lock = threading.Lock()
         self._asked_at = deque[float](maxlen=BUSY_CALLS)
         self._loader = ThreadPoolExecutor(1, "model")
-        self._loading: Future[tuple[View, _Counters]] | None = None
+        self._loading: Future[_Loaded] | None = None
         with db.snapshot():
-            self._view, self._counters = self._load(Catalogue().updated(films.catalogue(db)), _read_counters(db))
+            self._counters = _read_counters(db)
+            self._view = self._load(Catalogue().updated(films.catalogue(db)), Snapshot(db), self._counters.revision)
 
     def current(self) -> View:
         """The club as of every commit so far. When nothing has changed, this costs one small query.
@@ -86,12 +98,11 @@ class Adviser:
             is_busy = len(self._asked_at) == BUSY_CALLS and self._asked_at[0] > now - BUSY_SECONDS
             self._asked_at.append(now)
             has_new_model = self._refresh()
-            # Loading afresh each day is what ages ratings out of `lately`.
-            if self._loading is None and (has_new_model or time.time() > self._view.loaded_at + DAY):
+            if self._loading is None and (has_new_model or self._view.is_old):
                 self._loading = self._loader.submit(self._reload, self._view)
             if self._loading and (self._loading.done() or not is_busy):
                 loading, self._loading = self._loading, None
-                self._view, self._counters = loading.result()
+                self._swap_in(loading.result())
                 self._refresh()
             return self._view
 
@@ -105,14 +116,24 @@ class Adviser:
         self._counters = now._replace(models=self._counters.models)
         return now.models != self._counters.models
 
-    def _reload(self, old: View) -> tuple[View, _Counters]:
+    def _reload(self, old: View) -> _Loaded:
         with self._db.snapshot():
-            view, counters = self._load(old.catalogue, _read_counters(self._db))
-        # The catalogue is as of the old view, and only the thread that holds the lock may bring it up to date.
-        return replace(view, revision=old.revision), counters
+            counters, snapshot = _read_counters(self._db), Snapshot(self._db)
+            # Reading every member again takes longer than the model does, and a routine refit does not call for it.
+            if snapshot.has_public_of(old.snapshot) and not old.is_old:
+                return _Loaded(snapshot, counters, None)
+            # The catalogue is as of the old view, and only the thread that holds the lock may bring it up to date.
+            return _Loaded(snapshot, counters, self._load(old.catalogue, snapshot, old.revision))
 
-    def _load(self, catalogue: Catalogue, counters: _Counters) -> tuple[View, _Counters]:
-        snapshot, roster, lately = Snapshot(self._db), dict[int, Member](), Lately()
+    def _swap_in(self, loaded: _Loaded) -> None:
+        if loaded.view:
+            self._view, self._counters = loaded.view, loaded.counters
+        else:
+            self._view = replace(self._view, snapshot=loaded.snapshot, _models={})
+            self._counters = self._counters._replace(models=loaded.counters.models)
+
+    def _load(self, catalogue: Catalogue, snapshot: Snapshot, revision: int) -> View:
+        roster, lately = dict[int, Member](), Lately()
         width = films.count(self._db)
         lately.grow(width)
         ratings = self._read_members(0, roster, lately)[1]
@@ -121,8 +142,7 @@ class Adviser:
         public.resize(public.shape[0], width)
         everyone = vstack([public, member_matrix(ratings, ids, width)], format="csr")
         panel = Panel(everyone, np.concatenate([snapshot.public_viewers, ids]))
-        snapshot.model(algorithm(snapshot.notes.predictor))  # so that no mail waits for it
-        return View(counters.revision, time.time(), catalogue, snapshot, panel, roster, lately), counters
+        return View(revision, time.time(), catalogue, snapshot, panel, roster, lately)
 
     def _catch_up(self, view: View, revision: int, *, someone_left: bool) -> View:
         if changed := films.changed_since(self._db, view.revision):

@@ -30,7 +30,7 @@ AnyModel = TypeVar("AnyModel", bound=Model)
 
 
 class Snapshot:
-    """One stored fit. A model is restored when it is first needed."""
+    """One stored fit. The predictor is restored at once, so that no mail waits for it, and the others when needed."""
 
     def __init__(self, db: Database) -> None:
         self.notes, arrays = models.load(db)
@@ -41,6 +41,14 @@ class Snapshot:
         self._models: dict[str, Model] = {}
         public = self._arrays.pop("public")
         self.public_ratings, self.public_viewers = sparse_from("ratings", public), public["viewers"]
+        self.model(algorithm(self.notes.predictor))
+
+    def has_public_of(self, other: "Snapshot") -> bool:
+        """Whether the two hold the same public viewers, with the same ratings."""
+        ours, theirs = self.public_ratings, other.public_ratings
+        return np.array_equal(self.public_viewers, other.public_viewers) and all(
+            np.array_equal(getattr(ours, part), getattr(theirs, part)) for part in ("indptr", "indices", "data")
+        )
 
     def model(self, kind: type[AnyModel]) -> AnyModel:
         if kind.name not in self._models:

@@ -45,7 +45,7 @@ class Relief:
         self._on_batch = on_batch
         self._children: list[Child] = []
         self._pipes = threading.Lock()  # so that none is closed while `wake` writes to it
-        self._starting: set[Child] = set()  # one that fails to start stays here, so that no other follows it
+        self._is_starting = False  # stays set after a child has failed to start, so that no other follows it
         self._batches = deque[Batch]()  # since the last tick
         self._relieved_at = -math.inf
         self._stopped = threading.Event()
@@ -79,10 +79,10 @@ class Relief:
             if self.own_worker.is_relieved and time.monotonic() > self._relieved_at + TICK_SECONDS:
                 self.own_worker.is_relieved = False
                 self.own_worker.wake()
-            if load > BUSY and rate >= STEADY and not self._starting:
+            is_short = load > BUSY * max(len(self._children), 1) and rate >= STEADY
+            if is_short and len(self._children) < most and not self._is_starting:
                 with suppress(OSError):  # short of memory or processes, we go on as we are
-                    while len(self._children) < most and len(self._children) * BUSY < load:
-                        self._start()
+                    self._start()
         self._dismiss()
 
     def _note(self, batch: Batch) -> None:
@@ -90,9 +90,9 @@ class Relief:
         self._on_batch(batch)
 
     def _start(self) -> None:
+        self._is_starting = True
         child = subprocess.Popen([sys.executable, "-m", __name__], 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert child.stdin is not None
-        self._starting.add(child)
         threading.Thread(target=self._listen, args=[child], name="relief", daemon=True).start()
         child.stdin.write(msgspec.json.encode(self._settings) + b"\n")
         if os.name == "posix":
@@ -104,7 +104,7 @@ class Relief:
         assert child.stdout is not None
         with child.stdout, open(child.stdout.fileno(), "rb", closefd=False) as lines:
             if lines.readline():
-                self._starting.discard(child)
+                self._is_starting = False
             for line in lines:
                 self._relieved_at, self.own_worker.is_relieved = time.monotonic(), True
                 self._note(msgspec.json.decode(line, type=Batch))
@@ -122,6 +122,7 @@ class Relief:
 def _work() -> None:
     """Until standard input closes, which it also does when the server is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the server dismisses us
+    gc.disable()  # until the model is loaded, as in the server
     start_logging()
     settings = msgspec.json.decode(sys.stdin.buffer.readline(), type=Settings)
 
@@ -130,8 +131,9 @@ def _work() -> None:
             os.write(sys.stdout.fileno(), line + b"\n")
 
     with store.connect(settings.db) as db:
-        worker = Worker(Club(db, settings), lambda batch: tell(msgspec.json.encode(batch)))
+        worker = Worker(Club(db, settings).warmed_up(), lambda batch: tell(msgspec.json.encode(batch)))
         gc.freeze()
+        gc.enable()
 
         def listen() -> None:
             while os.read(sys.stdin.fileno(), 4096):

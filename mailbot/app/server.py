@@ -79,7 +79,7 @@ class Server:
             if "monitor" in sockets:
                 await self._open_monitor(stack, sockets["monitor"])
 
-            loading = _in_thread(lambda: Club(self.db, self.settings), "loading")
+            loading = _in_thread(lambda: Club(self.db, self.settings).warmed_up(), "loading")
             self._parts.append(loading)
             await self._wait_for_any_part()
             if self._stopping.is_set():
