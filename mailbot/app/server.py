@@ -116,7 +116,7 @@ class Server:
         settings = self.settings
         self.db = open_club(settings)
         stack.callback(self._close_database)
-        if stack.enter_context(self.db.sole_server()):
+        if stack.enter_context(self.db.serving()):
             with self.db.transaction():
                 queues.inbox.expire_claims(self.db, suspect_pause)
                 queues.outbox.expire_claims(self.db)

@@ -6,7 +6,7 @@ A bundle is written in short transactions, so that mail keeps flowing. It counts
 import io
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from mailbot.domain import DAY
 from mailbot.store import state
-from mailbot.store.database import Database
+from mailbot.store.database import Database, slots
 
 PART_BYTES = 2**20
 PAUSE = 0.004  # between transactions, so that a server that polls for the write lock gets its turn
@@ -86,12 +86,13 @@ def active(db: Database, prefix: str) -> list[Bundle]:
     return [Bundle(bundle_id, slot, json.loads(notes)) for bundle_id, slot, notes in rows]
 
 
-def read(db: Database, bundle_id: int) -> dict[str, NDArray[Any]]:
+def read(db: Database, bundle_id: int, only: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
     """Call this and `active` inside one snapshot, or the bundle may be replaced in between."""
-    parts = db.stream("SELECT name, bytes FROM bundle_parts WHERE bundle = ? ORDER BY name, part", bundle_id)
+    names = f"AND name IN ({slots(only)})" if only else ""
+    sql = f"SELECT name, bytes FROM bundle_parts WHERE bundle = ? {names} ORDER BY name, part"
     return {
-        name: np.load(io.BytesIO(b"".join(data for _, data in group)), allow_pickle=False)
-        for name, group in groupby(parts, key=itemgetter(0))
+        name: np.load(io.BytesIO(b"".join(data for _, data in parts)), allow_pickle=False)
+        for name, parts in groupby(db.stream(sql, bundle_id, *only), key=itemgetter(0))
     }
 
 

@@ -43,7 +43,7 @@ def restore(file: Path, db: Database, *, replace: bool) -> None:
                 original.backup(duplicate)
         except sqlite3.DatabaseError as error:
             raise MailbotError(f"cannot read {file}: {error}") from None
-        with SQLite(str(scratch)) as source, db.sole_server():
+        with SQLite(str(scratch)) as source, db.without_servers():
             source.name = str(file)
             if not schema.version(source):
                 raise MailbotError(f"{file} is not a mailbot database")

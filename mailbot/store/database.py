@@ -73,8 +73,12 @@ class Database(ABC):
         """Keep other processes from migrating until this transaction ends."""
 
     @abstractmethod
-    def sole_server(self) -> AbstractContextManager[bool]:
+    def serving(self) -> AbstractContextManager[bool]:
         """Hold this while serving. True means that no other server can be running, so every claim is stale."""
+
+    @abstractmethod
+    def without_servers(self) -> AbstractContextManager[object]:
+        """Refuse if a server is running, and keep any from starting."""
 
     @abstractmethod
     def scrub(self) -> None:

@@ -6,7 +6,6 @@ staged before the catalogue has those films, and they stay valid when two films 
 
 from __future__ import annotations
 
-import io
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -81,14 +80,11 @@ def remove(db: Database, name: str) -> None:
 
 def film_ids(db: Database, name: str) -> dict[str, int]:
     """The film that each id in a data set's files stands for."""
-    sql = "SELECT bytes FROM bundle_parts JOIN bundles ON id = bundle WHERE slot = ? AND name = ? ORDER BY part"
     with db.snapshot():
-        keys, ids = (
-            np.load(io.BytesIO(b"".join(part for (part,) in db.rows(sql, _SLOT + name, array))), allow_pickle=False)
-            for array in ("keys", "films")
-        )
-        kept = _survivors(db)[ids].tolist()
-    pairs = zip(keys.tobytes().decode().split("\0"), kept, strict=False)
+        (bundle,) = (bundle for bundle in bundles.active(db, _SLOT) if bundle.slot == _SLOT + name)
+        arrays = bundles.read(db, bundle.id, only=("keys", "films"))
+        kept = _survivors(db)[arrays["films"]].tolist()
+    pairs = zip(arrays["keys"].tobytes().decode().split("\0"), kept, strict=False)
     return {key: film for key, film in pairs if key and film >= 0}
 
 

@@ -1,8 +1,9 @@
 """PostgreSQL, for several servers on one club. A lost connection is opened again on its next use."""
 
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from mailbot.domain import MailbotError
@@ -16,6 +17,8 @@ except ImportError:
     raise MailbotError('PostgreSQL needs the postgres extra: run pip install ".[postgres]" in the checkout') from None
 
 SCHEMA_LOCK = 0x6D61696C  # any number that other programs on this database are unlikely to lock
+SERVERS_LOCK = SCHEMA_LOCK + 1
+TRUSTED_IDLE_SECONDS = 1.0  # after longer, a connection is tested, so that a restart in a quiet hour fails no mail
 
 
 class Postgres(Database):
@@ -32,20 +35,33 @@ class Postgres(Database):
         self._url = url
         self._local = threading.local()
         self._opened: dict[int, psycopg.Connection[Row]] = {}
+        self._is_serving = False
 
     @contextmanager
     def _connection(self) -> Iterator[psycopg.Connection[Row]]:
         thread = threading.get_ident()
         try:
-            connection = self._opened.get(thread)
             # Inside a transaction, a fresh connection would commit the rest of its statements one by one.
-            if connection is None or (connection.closed and not getattr(self._local, "depth", 0)):
-                connection = self._opened[thread] = psycopg.connect(self._url, autocommit=True, connect_timeout=10)
-                # A server that hangs while it holds a lock must not stop the others for good.
-                connection.execute("SET idle_in_transaction_session_timeout = '10min'")
-            yield connection
+            if not getattr(self._local, "depth", 0) and not self._is_alive(self._opened.get(thread)):
+                self._opened[thread] = self._connect()
+            self._local.used_at = time.monotonic()
+            yield self._opened[thread]
         except psycopg.OperationalError as error:
             raise StoreUnavailable(f"cannot use the database {self.name}: {error}") from error
+
+    def _is_alive(self, connection: psycopg.Connection[Row] | None) -> bool:
+        if connection and time.monotonic() > getattr(self._local, "used_at", 0) + TRUSTED_IDLE_SECONDS:
+            with suppress(psycopg.OperationalError):  # which closes it
+                connection.execute("")
+        return connection is not None and not connection.closed
+
+    def _connect(self) -> psycopg.Connection[Row]:
+        connection = psycopg.connect(self._url, autocommit=True, connect_timeout=10)
+        # A server that hangs while it holds a lock must not stop the others for good.
+        connection.execute("SET idle_in_transaction_session_timeout = '10min'")
+        if self._is_serving:  # on each connection, as a lock ends with the one that took it
+            connection.execute("SELECT pg_advisory_lock_shared(%s)", [SERVERS_LOCK])
+        return connection
 
     def rows(self, sql: str, *parameters: Any) -> list[Row]:
         with self._connection() as connection:
@@ -102,8 +118,18 @@ class Postgres(Database):
         self.run("SELECT pg_advisory_xact_lock(?)", SCHEMA_LOCK)
 
     @contextmanager
-    def sole_server(self) -> Iterator[bool]:
+    def serving(self) -> Iterator[bool]:
+        """The lock lasts until `close`."""
+        self._is_serving = True
+        self.run("SELECT pg_advisory_lock_shared(?)", SERVERS_LOCK)
         yield False
+
+    @contextmanager
+    def without_servers(self) -> Iterator[None]:
+        with self.transaction():
+            if not self.value("SELECT pg_try_advisory_xact_lock(?)", SERVERS_LOCK):
+                raise MailbotError(f"a mailbot server is already running on {self.name}")
+            yield
 
     def scrub(self) -> None:
         """Autovacuum does this, and the WAL is the database administrator's."""

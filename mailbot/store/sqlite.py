@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -130,7 +130,7 @@ class SQLite(Database):
         """Every transaction already has the whole file."""
 
     @contextmanager
-    def sole_server(self) -> Iterator[bool]:
+    def serving(self) -> Iterator[bool]:
         lock = FileLock(f"{self.path}.serving", thread_local=False)
         try:
             lock.acquire(timeout=1)
@@ -140,6 +140,9 @@ class SQLite(Database):
             yield True
         finally:
             lock.release()
+
+    def without_servers(self) -> AbstractContextManager[object]:
+        return self.serving()
 
     def scrub(self) -> None:
         with self._sole_writer():

@@ -101,6 +101,7 @@ def test_an_online_backup_restores_into_either_kind_of_database(start_bot, club,
             assert sorted(copy.rows(f"SELECT * FROM {table}")) == sorted(bot.db.rows(f"SELECT * FROM {table}")), table
     restored = start_bot(db=location, trust_senders=False)
     restored.reply(held, "thanks")
+    assert "already running" in run("restore", tmp_path / "backup.db", "--replace", db=location, fails=True)
     assert stored_ratings(restored.db, ANN) == TASTE and members.by_address(restored.db, ANN).id == 2
 
 

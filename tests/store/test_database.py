@@ -34,6 +34,15 @@ def test_writers_take_turns(db, location):
     assert state.numbers(db, "revision") == [60]
 
 
+@pytest.mark.parametrize("location", ["postgres"], indirect=True)
+def test_a_connection_that_was_cut_while_idle_costs_no_statement(db, location, monkeypatch):
+    monkeypatch.setattr("mailbot.store.postgres.TRUSTED_IDLE_SECONDS", 0)
+    with store.connect(location) as other:
+        assert other.value("SELECT pg_terminate_backend(?, 10000)", db.value("SELECT pg_backend_pid()"))
+    with db.transaction():
+        assert state.next_revision(db) == 1
+
+
 def test_a_newer_database_is_refused(db, location):
     with db.transaction():
         state.put(db, "schema", "999")
