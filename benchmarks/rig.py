@@ -49,10 +49,11 @@ class ServerProcess:
     """A real server that trusts its senders. It keeps its port when it is started again."""
 
     def __init__(self, db, relay_port, log, *, door="listen", command=(sys.executable, "-m", "mailbot", "serve")):
+        self.db = str(db)
         self.port = free_port()
         self.log = Path(log)
         self.process = None
-        self._command = [*command, "--db", str(db), f"--{door}", f"{HOST}:{self.port}", "--address", ADDRESS]
+        self._command = [*command, "--db", self.db, f"--{door}", f"{HOST}:{self.port}", "--address", ADDRESS]
         self._command += ["--relay", f"{HOST}:{relay_port}", "--trust-senders"]
 
     async def __aenter__(self):

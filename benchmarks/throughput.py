@@ -26,9 +26,10 @@ from mailbot.advice.community import gather
 from mailbot.advice.snapshot import refit
 from mailbot.app import open_club
 from mailbot.settings import Settings
+from mailbot.store import state
 
 SENDERS = 32
-WARM_UP_SECONDS = 5  # in which mailbot starts its relief worker
+WARM_UP_SECONDS = 5  # in which mailbot starts its relief workers
 FILMS = well_known_films(2000)
 ECHO = Path(__file__).with_name("echo_bot.py")
 _numbers = itertools.count()
@@ -74,13 +75,14 @@ async def at_rate(server, relay, rate, seconds):
     return await asyncio.gather(*tasks)
 
 
-async def measure(scratch, load, *, club=None, command=None):
+async def measure(scratch, load, *, club=None, command=None, warm_up=WARM_UP_SECONDS):
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         database, how = Path(folder, "club.db"), {"command": list(map(str, command))} if command else {}
         if club:
             shutil.copyfile(club, database)
         async with CountingRelay() as relay, ServerProcess(database, relay.port, Path(folder, "log"), **how) as server:
-            await flat_out(server, relay, WARM_UP_SECONDS)
+            if warm_up:
+                await flat_out(server, relay, warm_up)
             return await load(server, relay)
 
 
@@ -119,8 +121,23 @@ async def main(options, scratch):
     if options.large:
         large = (await measure(scratch, full, club=options.large))[0]
         print(f"{'mailbot, large, against bundled':34}{large:9.1f}{large / rate:9.2f}x{'0.33x':>9}")
-    waits = await measure(scratch, lambda *both: at_rate(*both, rate / 2, options.seconds), club=bundled)
-    print(f"At half load: median {np.median(waits):.0f} ms, p99 {np.percentile(waits, 99):.0f} ms (must: 100 ms)")
+
+    def half(server, relay):
+        return at_rate(server, relay, rate / 2, options.seconds)
+
+    def half_with_refit(server, relay):
+        with store.connect(server.db) as db, db.transaction():
+            state.demand_refit(db)
+        return half(server, relay)
+
+    print(f"\n{'The wait at half load, ms':34}{'median':>9}{'p99':>10}{'must':>9}")
+    for name, load, warm_up, must in (
+        ("steady", half, WARM_UP_SECONDS, "100"),
+        ("with a refit", half_with_refit, WARM_UP_SECONDS, ""),
+        ("all at once on an idle server", half, 0, ""),
+    ):
+        waits = await measure(scratch, load, club=bundled, warm_up=warm_up)
+        print(f"{name:34}{np.median(waits):9.0f}{np.percentile(waits, 99):10.0f}{must:>9}", flush=True)
 
 
 if __name__ == "__main__":
