@@ -17,7 +17,7 @@ LOCAL_RECIPIENTS = "proxy:unix:passwd.byname $alias_maps"
 
 
 @click.command()
-@click.option("--provider", type=PROVIDERS, help="Who carries the club's mail.")
+@click.option("--provider", "--preset", type=PROVIDERS, help="Who carries the club's mail.")
 @click.option("--address", metavar="ADDR", help="The address that members write to.")
 @click.option("--organiser", metavar="ADDR", help="Your own address. You become the first member.")
 @click.option("--name", help="Your name, as other members see it.")

@@ -16,13 +16,16 @@ TEXT_SUFFIXES = ("", ".txt", ".md")
 
 @click.command()
 @click.argument("words", nargs=-1, metavar="[TEXT | FILE]...")
-@click.option("--file", "files", type=FILE, multiple=True, help="A file, treated as a FILE is.")
+@click.option("--file", "--attach", "files", type=FILE, multiple=True, help="A file, treated as a FILE is.")
 @click.option("--from", "sender", default="me@example.org", show_default=True, metavar="ADDR")
 @click.option("--subject", default="", help="An answer's own subject makes this a reply to it, as to confirm.")
 @click.option("--listen", metavar="HOST:PORT", help="Where the bot listens. [default: 127.0.0.1:8025]")
 @click.option("--address", metavar="ADDR", help="The bot's address, if it has one.")
+@click.option("--timeout", default=30.0, show_default=True, help="Seconds to wait for the answer.")
 @with_settings
-def command(settings: Settings, words: tuple[str, ...], files: tuple[Path, ...], sender: str, subject: str) -> None:
+def command(
+    settings: Settings, words: tuple[str, ...], files: tuple[Path, ...], sender: str, subject: str, timeout: float
+) -> None:
     """Mail a bot that runs on this machine, and print its answer.
 
     Each quoted TEXT is a line: mailbot send "Alien 9" "Heat 7". A .txt FILE becomes the text, an .eml FILE is sent as
@@ -51,7 +54,7 @@ def command(settings: Settings, words: tuple[str, ...], files: tuple[Path, ...],
             raw = compose(sender, settings.own_address, "\n".join(lines), subject=subject, attachments=attachments)
         except (ValueError, IndexError):  # the email package raises either on a malformed address
             raise MailbotError("--from must be a mail address, and --subject one line") from None
-    if answer := exchange(settings, raw):
+    if answer := exchange(settings, raw, timeout):
         click.echo(f"Subject: {answer.subject}\n\n{answer.text.rstrip()}")
         if names := ", ".join(answer.attachments):
             click.echo(f"\nAttached: {names}. The whole mail is in the Maildir {settings.maildir_path}.")

@@ -12,10 +12,8 @@ from mailbot.harness.mail import Answer
 from mailbot.reading.message import parse_headers, read_fields
 from mailbot.settings import Settings
 
-TIMEOUT = 30
 
-
-def exchange(settings: Settings, raw: bytes) -> Answer | None:
+def exchange(settings: Settings, raw: bytes, timeout: float) -> Answer | None:
     """Send a mail and wait for its answer. None means that the answer leaves through the relay."""
     raw = _renumbered(raw)
     if settings.relay:
@@ -27,14 +25,14 @@ def exchange(settings: Settings, raw: bytes) -> Answer | None:
     if not maildir.is_dir():
         raise MailbotError(f"the mail was sent, but there is no Maildir {maildir}: give the --db that `serve` has")
     sent = parse_headers(raw)
-    deadline = time.monotonic() + TIMEOUT
+    deadline = time.monotonic() + timeout
     while time.monotonic() < deadline:
         for path in _files(maildir) - seen:
             seen.add(path)
             if sent.message_id in parse_headers(content := path.read_bytes()).references:
                 return Answer(sent.sender, content)
         time.sleep(0.01)
-    raise MailbotError(f"no answer reached {maildir} in {TIMEOUT} s: `mailbot log {sent.sender}` tells why")
+    raise MailbotError(f"no answer reached {maildir} in {timeout:g} s: `mailbot log {sent.sender}` tells why")
 
 
 def _renumbered(raw: bytes) -> bytes:
@@ -58,7 +56,7 @@ def _submit(settings: Settings, raw: bytes) -> None:
     if len(raw) > MAX_MESSAGE_BYTES:
         raise MailbotError(f"the mail would be over the limit of {MAX_MESSAGE_BYTES // 2**20} MB")
     try:
-        with smtplib.SMTP(*from_here(endpoint), local_hostname="localhost", timeout=TIMEOUT) as client:
+        with smtplib.SMTP(*from_here(endpoint), local_hostname="localhost", timeout=30) as client:
             client.sendmail(sender, [settings.own_address], raw)
     except ConnectionRefusedError:
         raise MailbotError(f"no bot is listening on {endpoint}: start one with `mailbot serve`") from None
