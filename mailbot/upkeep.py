@@ -16,7 +16,7 @@ import msgspec
 
 from mailbot.advice import snapshot
 from mailbot.dialogue.digest import digest
-from mailbot.domain import DAY, HOUR, MINUTE, Proof, Scope
+from mailbot.domain import DAY, HOUR, MINUTE, MailbotError, Proof, Scope
 from mailbot.outgoing import Outgoing
 from mailbot.pipeline import Club
 from mailbot.store import Conflict, StoreUnavailable, bundles, expiry, log, members, models, state
@@ -53,9 +53,9 @@ class Upkeep:
                 try:
                     job()
                     due[job] = time.monotonic() + period
-                except StoreUnavailable as error:
+                except MailbotError as error:
                     _log.warning("%s; trying again", error)
-                    due[job] = time.monotonic() + 5
+                    due[job] = time.monotonic() + (5 if isinstance(error, StoreUnavailable) else MINUTE)
                 except Exception:
                     _log.exception("Upkeep failed, and will be tried again")
                     due[job] = time.monotonic() + MINUTE
@@ -100,7 +100,7 @@ class Upkeep:
             finally:
                 child.kill()
         if child.returncode:
-            raise subprocess.CalledProcessError(child.returncode, "refit")
+            raise MailbotError(f"the refit ended with status {child.returncode}")
 
     def _send_digests(self) -> None:
         last_before = time.time() - WEEK

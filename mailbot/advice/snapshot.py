@@ -106,5 +106,8 @@ def refit(db: Database, settings: Settings) -> None:
 
 if __name__ == "__main__":
     given = msgspec.json.decode(sys.stdin.buffer.read(), type=Settings)
-    with store.connect(given.db) as opened:
-        refit(opened, given)
+    try:
+        with store.connect(given.db) as opened:
+            refit(opened, given)
+    except MailbotError as error:
+        sys.exit(f"Cannot refit: {error}")

@@ -57,6 +57,7 @@ def command(
     from mailbot.engine.algorithms import algorithm, names
     from mailbot.lab.evaluation import evaluate, tested_rows
     from mailbot.lab.protocols import reunited
+    from mailbot.lab.report import check_libraries, report_page
 
     wanted = names() if "all" in map(str.lower, chosen) else chosen or [settings.predictor]
     models = {model.name: model for model in map(algorithm, wanted)}
@@ -65,6 +66,8 @@ def command(
     if not train and (test or movies or descriptions):
         raise click.UsageError("--test, --movies and --descriptions need --train.")
     _check_outputs([predictions, top, report], [train, test, movies, descriptions, Path(settings.db)])
+    if report:
+        check_libraries()
 
     files = _load(settings, train, test, movies, descriptions)
     outcomes = {}
@@ -80,8 +83,6 @@ def command(
     if top:
         files.write_top(top, outcome)
     if report:
-        from mailbot.lab.report import report_page
-
         with console.status("Starting the report") as status:
             title = train.name if train else settings.club_name
             report.write_text(report_page(reunited(files.split), title, status.update), encoding="utf-8")

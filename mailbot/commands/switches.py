@@ -26,7 +26,7 @@ COMMANDS = [
         partial(_switch, hidden=False),
         Topic.ACCOUNT,
         "unhide",
-        "Appear in them again.",
+        "Appear in other members' reports and groups again.",
         needs=Scope.FULL,
     ),
     Command(

@@ -154,7 +154,9 @@ def _left_out(source: Source, planned: Plan, counts: list[int]) -> list[str]:
     catalogue = source.catalogue
     lost = [column for column, target in enumerate(planned.targets) if target == NOWHERE]
     reasons = {
-        "Titles that fit several films, and need a year or an IMDb id": [c for c in lost if catalogue.films[c].title],
+        "Titles that fit several films, for want of a year or an IMDb id,": [
+            c for c in lost if catalogue.films[c].title
+        ],
         "Ids of films that the catalogue lacks": [c for c in lost if not catalogue.films[c].title],
     }
     notes = []
@@ -163,7 +165,7 @@ def _left_out(source: Source, planned: Plan, counts: list[int]) -> list[str]:
             shown = [catalogue.films[c].title or catalogue.films[c].imdb or catalogue.keys[c] for c in columns[:5]]
             ratings = f", with {total:,} ratings" if (total := sum(counts[column] for column in columns)) else ""
             more = "; ..." if len(columns) > len(shown) else ""
-            notes.append(f"{reason}, were left out: {len(columns):,}{ratings} ({'; '.join(shown)}{more}).")
+            notes.append(f"{reason} were left out: {len(columns):,}{ratings} ({'; '.join(shown)}{more}).")
     return notes
 
 

@@ -24,10 +24,13 @@ FEWEST_FOR_MEAN = 5
 TARGETS = 2
 
 
+def check_libraries() -> None:
+    if not (find_spec("matplotlib") and find_spec("sklearn")):
+        raise MailbotError('the report needs matplotlib and scikit-learn: run pip install ".[lab]" in the checkout')
+
+
 def report_page(community: Community, title: str, announce: Callable[[str], None]) -> str:
     """`community` has all the ratings, since each experiment withholds its own. `announce` hears what starts next."""
-    if not (find_spec("matplotlib") and find_spec("sklearn")):
-        raise MailbotError("the report needs matplotlib and scikit-learn: install movie-mailbot[lab]")
     from mailbot.lab import plots
 
     studied = _studied(community)

@@ -1,6 +1,7 @@
 """`mailbot evaluate`, from its files to its files."""
 
 import csv
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -160,3 +161,9 @@ def test_with_no_files_it_evaluates_the_bots_own_community():
     assert float(correlation) > 0.62  # Bellcore's figure
     assert float(ndcg) > 0.2
     assert 77 < float(coverage.rstrip("%")) < 83
+
+
+def test_a_missing_library_is_named_before_any_work(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    result = run(*FILES, "--report", "report.html")
+    assert result.exit_code == 1 and result.output.startswith("Error: the report needs matplotlib")

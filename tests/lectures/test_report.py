@@ -1,5 +1,4 @@
 import base64
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -58,9 +57,3 @@ def test_a_tiny_club_is_told_what_could_not_be_run():
 def test_too_few_ratings_are_refused(table):
     with pytest.raises(MailbotError, match="ten ratings"):
         page_for(community(table))
-
-
-def test_a_missing_library_is_named_before_any_work(monkeypatch):
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(MailbotError, match=r"movie-mailbot\[lab\]"):
-        page_for(crowd(5))

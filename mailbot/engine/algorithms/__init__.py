@@ -22,6 +22,6 @@ def algorithm(name: str) -> type[Model]:
     try:
         module = import_module(f"{__name__}.{wanted.replace('-', '_')}")
     except ModuleNotFoundError as error:
-        raise MailbotError(f"{wanted} needs {error.name}: install movie-mailbot[lab]") from None
+        raise MailbotError(f'{wanted} needs {error.name}: run pip install ".[lab]" in the checkout') from None
     models = (value for value in vars(module).values() if isinstance(value, type) and issubclass(value, Model))
     return next(model for model in models if getattr(model, "name", None) == wanted)
