@@ -94,9 +94,13 @@ def _is_no_film(cells: _Cells, table: Table) -> bool:
     """TV, a line of totals, or the header over again."""
     if words.kind_of(cells.kind) is Kind.OTHER or "/tv/" in cells.link:
         return True
-    if cells.imdb or cells.year[:1].isdecimal():
+    if cells.imdb:
         return False
     key = heading_key(cells.title)
+    if key in words.AVERAGES:  # the average of years passes for a year
+        return True
+    if cells.year[:1].isdecimal():
+        return False
     return key in words.TOTALS or bool(key and cells.title == table.heading("title"))
 
 

@@ -56,7 +56,8 @@ COLUMNS = {
     "person": _list("user, user id, username, member, person, viewer, reviewer, rated by"),
 }
 
-TOTALS = frozenset(_list("total, totals, sum, average, avg, mean, summe, durchschnitt, moyenne, promedio, totale"))
+TOTALS = frozenset(_list("total, totals, sum, summe, totale"))
+AVERAGES = frozenset(_list("average, avg, mean, durchschnitt, moyenne, promedio"))
 
 _WANTED = re.compile(
     r"watchlist|wishlist|towatch|tosee|want|unwatched|unseen|(not|never|havent|tobe)(yet)?(watched|seen)"

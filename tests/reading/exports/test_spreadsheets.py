@@ -13,6 +13,7 @@ BOTH = {"Alien": 9, "Heat": 7}
         "Titel;Jahr;Bewertung\nAlien;1979;9\nHeat;1995;7,0",
         "Фильм\tГод\tОценка\nAlien\t1979\t9\nHeat\t1995\t7",
         "Film,Score\nAlien (1979),9\nHeat 1995,7\nAverage,8",
+        "Title,Year,Rating\nAlien,1979,9\nHeat,1995,7\nAverage:,1987,8",
         "Title,Rating,Score,Note\nAlien,R,9,good\nHeat,R,7,long",
         "Title,Rating,My rating,IMDb\nAlien,8.5,9,8\nHeat,8.3,7,8",
         "Name,Film,Rating\nPat,Alien,9\nPat,Heat,7\nName,Film,Rating",
