@@ -161,7 +161,7 @@ class Adviser:
     ) -> tuple[dict[int, tuple[Ints, Floats]], NDArray[np.void]]:
         """Enter the members who have changed. Return the ratings that may influence others, by member and whole."""
         changed = members.changed_since(self._db, since)
-        viewings = opinions.viewings_since(self._db, since)
+        viewings = opinions.viewings(self._db, changed)
         counted = viewings["rating"] > 0
         if flagged := [member.id for member in changed if member.flagged]:
             counted &= ~np.isin(viewings["member"], flagged)

@@ -16,8 +16,9 @@ _MOST_DATASETS = 1024
 def gather(db: Database) -> Community:
     """Everyone whose ratings may influence others."""
     with db.snapshot():
-        flagged = [member.id for member in members.changed_since(db, 0) if member.flagged]
-        return without(gather_with_flagged(db, opinions.viewings_since(db, 0))[0], flagged)
+        roster = members.changed_since(db, 0)
+        community, _ = gather_with_flagged(db, opinions.viewings(db, roster))
+    return without(community, [member.id for member in roster if member.flagged])
 
 
 def gather_with_flagged(db: Database, viewings: NDArray[np.void]) -> tuple[Community, list[str]]:

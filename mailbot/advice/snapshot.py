@@ -76,7 +76,7 @@ def refit(db: Database, settings: Settings) -> None:
     with db.snapshot():
         (revision,) = state.numbers(db, "revision")
         roster = members.changed_since(db, 0)
-        viewings = opinions.viewings_since(db, 0)
+        viewings = opinions.viewings(db, roster)
         community, labels = gather_with_flagged(db, viewings)
 
     rated = viewings[viewings["rating"] > 0]

@@ -170,7 +170,8 @@ class Courier:
                 state.advance(db, "daily_limit")  # locks a row, so that servers spend the allowance in turn
             for mail, failure in outcomes:
                 _record(db, mail, failure)
-            outbox.renew(db, slow, CLAIM_SECONDS)
+            if slow:
+                outbox.renew(db, slow, CLAIM_SECONDS)
             room = self._allowance(room)
             mails = outbox.claim(db, room, CLAIM_SECONDS) if room > 0 else []
             claimed = [(mail, raw) for mail in mails if (raw := outbox.raw(db, mail)) is not None]

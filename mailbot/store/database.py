@@ -44,6 +44,14 @@ class Database(ABC):
     @abstractmethod
     def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
 
+    def upsert(self, table: str, key: Sequence[str], others: Sequence[str], rows: Iterable[Row]) -> None:
+        """Add or replace rows, which hold the `key` columns and then the `others`. No two may have the same key."""
+        updates = ", ".join(f"{name} = excluded.{name}" for name in others)
+        self._insert(table, [*key, *others], rows, f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {updates}")
+
+    @abstractmethod
+    def _insert(self, table: str, columns: Sequence[str], rows: Iterable[Row], on_conflict: str) -> None: ...
+
     @abstractmethod
     def load(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
         """Bulk-load an empty table, inside a transaction."""

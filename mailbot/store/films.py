@@ -8,7 +8,7 @@ from mailbot.domain import NEW_FILM, Film, MailbotError
 from mailbot.store import opinions, state
 from mailbot.store.database import Database, Row
 
-_COLUMNS = "id, title, year, genres, imdb, aliases, fame, widely_seen, merged_into"
+_COLUMNS = ", ".join(Film._fields)
 
 
 def changed_since(db: Database, revision: int) -> list[Film]:
@@ -33,11 +33,8 @@ def save(db: Database, films: Sequence[Film]) -> list[int]:
     revision = state.next_revision(db)
     free_ids = iter(range(count(db), 2**31))
     ids = [next(free_ids) if film.id == NEW_FILM else film.id for film in films]
-    updates = ", ".join(f"{name} = excluded.{name}" for name in [*_COLUMNS.split(", ")[1:], "revision"])
-    db.many(
-        f"INSERT INTO films VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET {updates}",
-        ((film_id, *_row(film), revision) for film_id, film in zip(ids, films, strict=True)),
-    )
+    rows = ((film_id, *_row(film), revision) for film_id, film in dict(zip(ids, films, strict=True)).items())
+    db.upsert("films", ("id",), (*Film._fields[1:], "revision"), rows)
     return ids
 
 

@@ -1,17 +1,19 @@
 """What members have said about films, and the journal from which `undo` restores it."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mailbot.domain import Opinion
-from mailbot.store.database import Database, Row
+from mailbot.domain import Member, Opinion
+from mailbot.store.database import Database, Row, slots
 
 UNDO_DEPTH = 10
 
+_MEMBERS_AT_ONCE = 50
 _COLUMNS = ", ".join(Opinion._fields)
 _VIEWING = np.dtype([("member", "i4"), ("film", "i4"), ("rating", "f4"), ("dated", "f8")])
 
@@ -24,18 +26,19 @@ def of_member(db: Database, member: int) -> dict[int, Opinion]:
     }
 
 
-def viewings_since(db: Database, revision: int) -> NDArray[np.void]:
-    """The rated and the seen films of members who changed after `revision`, by member and film.
+def viewings(db: Database, members: Sequence[Member]) -> NDArray[np.void]:
+    """The rated and the seen films of these members, who are in order of id, by member and film.
 
     The fields are member, film, rating (0 for a film that was only seen) and dated. Call it inside a snapshot.
     """
-    rows = db.stream(
+    # By id: given a join on their revision, PostgreSQL reads everyone's whenever its statistics are behind.
+    ids = [member.id for member in members]
+    groups = (ids[start : start + _MEMBERS_AT_ONCE] for start in range(0, len(ids), _MEMBERS_AT_ONCE))
+    sql = (
         "SELECT member, film, COALESCE(rating, 0), dated FROM opinions "
-        "WHERE member IN (SELECT id FROM members WHERE revision > ?) AND (rating IS NOT NULL OR seen = 1) "
-        "ORDER BY member, film",
-        revision,
+        "WHERE member IN ({}) AND (rating IS NOT NULL OR seen = 1) ORDER BY member, film"
     )
-    return np.fromiter(rows, _VIEWING)
+    return np.fromiter(chain.from_iterable(db.rows(sql.format(slots(group)), *group) for group in groups), _VIEWING)
 
 
 def rating_counts(db: Database) -> dict[int, int]:
@@ -44,15 +47,12 @@ def rating_counts(db: Database) -> dict[int, int]:
 
 def save(db: Database, member: int, changes: Mapping[int, Opinion | None]) -> None:
     """Store opinions by film. None removes one."""
-    updates = ", ".join(f"{name} = excluded.{name}" for name in Opinion._fields)
-    db.many(
-        f"INSERT INTO opinions VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (member, film) DO UPDATE SET {updates}",
-        [
-            (member, film, new.rating, new.dated, int(new.seen), int(new.wanted), int(new.dismissed), new.boxed)
-            for film, new in changes.items()
-            if new
-        ],
-    )
+    rows = [
+        (member, film, new.rating, new.dated, int(new.seen), int(new.wanted), int(new.dismissed), new.boxed)
+        for film, new in changes.items()
+        if new
+    ]
+    db.upsert("opinions", ("member", "film"), Opinion._fields, rows)
     if removed := [(member, film) for film, new in changes.items() if new is None]:
         db.many("DELETE FROM opinions WHERE member = ? AND film = ?", removed)
 

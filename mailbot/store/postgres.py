@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import msgspec
+
 from mailbot.domain import MailbotError
 from mailbot.store.database import Database, Row, StoreUnavailable
 
@@ -78,6 +80,13 @@ class Postgres(Database):
     def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         with self._connection() as connection:
             connection.cursor().executemany(sql.replace("?", "%s"), rows)
+
+    def _insert(self, table: str, columns: Sequence[str], rows: Iterable[Row], on_conflict: str) -> None:
+        """As one value: a statement for each row would take several times as long, while other writers wait."""
+        names, records = ", ".join(columns), [dict(zip(columns, row, strict=True)) for row in rows]
+        source = f"json_populate_recordset(NULL::{table}, ?::json)"
+        sql = f"INSERT INTO {table} ({names}) SELECT {names} FROM {source} {on_conflict}"
+        self.run(sql, msgspec.json.encode(records).decode())
 
     def load(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
         with self._connection() as connection:

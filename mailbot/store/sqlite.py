@@ -13,7 +13,7 @@ import sqlite_utils
 from filelock import FileLock, Timeout
 
 from mailbot.domain import MailbotError
-from mailbot.store.database import Database, Row, StoreUnavailable
+from mailbot.store.database import Database, Row, StoreUnavailable, slots
 
 PATIENCE = 10.0  # seconds to wait for another writer
 
@@ -67,6 +67,9 @@ class SQLite(Database):
 
     def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self._writer.executemany(sql, rows)
+
+    def _insert(self, table: str, columns: Sequence[str], rows: Iterable[Row], on_conflict: str) -> None:
+        self.many(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({slots(columns)}) {on_conflict}", rows)
 
     def load(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
         batch = 8 if {"raw", "bytes"} & set(columns) else 500  # those rows can be megabytes each

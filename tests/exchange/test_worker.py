@@ -1,3 +1,4 @@
+from dataclasses import replace
 from threading import Event
 
 import pytest
@@ -59,12 +60,30 @@ def test_a_change_by_the_organiser_during_a_mail_is_not_lost(bot, monkeypatch):
     bot.assert_silent()
 
 
-def test_under_load_a_new_model_is_loaded_beside_the_mail_and_misses_nothing(bot, monkeypatch):
+def test_a_routine_refit_swaps_the_model_without_reading_the_members_again(bot):
+    bot.ask(BOB, "The Lantern Keepers (2026) 8")
+    old = bot.server.club.adviser.current()
+    refit(bot.db, bot.settings)
+    new = bot.server.club.adviser.current()
+    assert new.panel is old.panel and new.predictor is not old.predictor
+    assert new.snapshot.notes.revision > old.snapshot.notes.revision
+    assert "must-see" in bot.ask(ANN, "The Lantern Keepers (2026) 9").text
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_under_load_a_new_model_is_loaded_beside_the_mail_and_misses_nothing(bot, monkeypatch, is_old):
     bot.ask(BOB, "Alien 9")
     monkeypatch.setattr(adviser, "BUSY_SECONDS", 3600)
     club, reload, has_loaded, go_on = bot.server.club, adviser.Adviser._reload, Event(), Event()
     old = [club.adviser.current() for _ in range(adviser.BUSY_CALLS)][-1]
-    monkeypatch.setattr(adviser.Adviser, "_reload", lambda *both: (reload(*both), has_loaded.set(), go_on.wait(60))[0])
+
+    def slow_reload(self, view):
+        loaded = reload(self, replace(view, loaded_at=0) if is_old else view)  # an old view is read again whole
+        has_loaded.set()
+        go_on.wait(60)
+        return loaded
+
+    monkeypatch.setattr(adviser.Adviser, "_reload", slow_reload)
     refit(bot.db, bot.settings)
     assert has_loaded.wait(60)
 

@@ -83,6 +83,19 @@ def test_merging_films_keeps_each_members_later_rating(db):
     assert films.get(db, 1)[4:6] == ("tt1", ("Keepers",))
 
 
+def test_every_members_opinions_come_back_exactly(db):
+    given = Opinion(7.3, 1798761600.123456, True, False, True, '7.3 "é\\')
+    with db.transaction():
+        roster = [members.save(db, Member(0, str(number))) for number in range(120)]
+        for member in roster:
+            opinions.save(db, member.id, {5: Opinion(1, 1.0, True), 3: Opinion(seen=True), 4: Opinion(wanted=True)})
+            opinions.save(db, member.id, {5: given})
+    assert opinions.of_member(db, roster[-1].id)[5] == given
+    with db.snapshot():
+        found = opinions.viewings(db, roster[1:])
+    assert found[["member", "film"]].tolist() == [(member.id, film) for member in roster[1:] for film in (3, 5)]
+
+
 def test_personal_traces_expire(db, monkeypatch):
     with db.transaction():
         inbox.add(db, "a", Arrival(Door.SMTP), b"raw")
