@@ -18,12 +18,12 @@ from collections import Counter
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
 
-from rig import HOST, Client, CountingRelay, Mail, ServerProcess, make_mail, until, well_known_films
+from rig import HOST, Client, CountingRelay, Mail, ServerProcess, make_mail, on_postgres, until, well_known_films
 
 from mailbot.app import open_club
 from mailbot.pipeline import Club
 from mailbot.settings import Settings
-from mailbot.store import connect, copying, log, members, opinions, queues
+from mailbot.store import connect, log, members, opinions, queues
 
 SENDERS = 20
 PATIENCE = 120
@@ -215,14 +215,7 @@ SCENARIOS = (sigkill, relay_down, full_disk, locked_database, poison, idle_conne
 async def staged(scenario, seeded, count):
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mailbot-")))
-        postgres = None
-        if scenario is cluster:
-            sys.path.append(str(Path(__file__).parents[1]))
-            from tests.postgres import throwaway_postgres
-
-            postgres = stack.enter_context(throwaway_postgres())
-            with connect(seeded) as source, connect(postgres.url) as target:
-                copying.copy(source, target)
+        postgres = stack.enter_context(on_postgres(seeded)) if scenario is cluster else None
         location = postgres.url if postgres else str(shutil.copyfile(seeded, folder / "club.db"))
         relay = await stack.enter_async_context(CountingRelay())
         servers = [

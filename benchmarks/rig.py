@@ -10,12 +10,13 @@ import signal
 import sys
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from mailbot.app.network import free_port
 from mailbot.datasets.seed import seed_films
+from mailbot.store import connect, copying
 
 HOST = "127.0.0.1"
 ADDRESS = "films@club.test"
@@ -210,6 +211,18 @@ class CountingRelay:
             if arrived := self._waiting.pop(answered, None):
                 arrived.set()
         return self.verdict
+
+
+@contextmanager
+def on_postgres(club):
+    """A throw-away PostgreSQL server that holds a copy of this club."""
+    sys.path.append(str(Path(__file__).parents[1]))
+    from tests.postgres import throwaway_postgres
+
+    with throwaway_postgres() as postgres:
+        with connect(str(club)) as source, connect(postgres.url) as target:
+            copying.copy(source, target)
+        yield postgres
 
 
 async def round_trip(server, relay, mail):

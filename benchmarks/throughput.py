@@ -1,6 +1,6 @@
 """Mails a second, from the first SMTP byte to the reply at the relay, with durable commits, beside two simple bots.
 
-    python benchmarks/throughput.py [--medium DB] [--large DB] [--seconds 30]
+    python benchmarks/throughput.py [--medium DB] [--large DB] [--postgres] [--seconds 30]
 
 Each mail has 50 ratings and comes from a new sender. --medium and --large are clubs of 10M and 33M ratings, as
 `scale.py --keep` leaves them. They are copied, not changed. The load generator shares the machine with the server.
@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import peers
-from rig import Client, CountingRelay, ServerProcess, make_mail, well_known_films
+from rig import Client, CountingRelay, ServerProcess, make_mail, on_postgres, well_known_films
 
 from mailbot import store
 from mailbot.advice.community import gather
@@ -75,9 +75,9 @@ async def at_rate(server, relay, rate, seconds):
     return await asyncio.gather(*tasks)
 
 
-async def measure(scratch, load, *, club=None, command=None, warm_up=WARM_UP_SECONDS):
+async def measure(scratch, load, *, club=None, url=None, command=None, warm_up=WARM_UP_SECONDS):
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        database, how = Path(folder, "club.db"), {"command": list(map(str, command))} if command else {}
+        database, how = url or Path(folder, "club.db"), {"command": list(map(str, command))} if command else {}
         if club:
             shutil.copyfile(club, database)
         async with CountingRelay() as relay, ServerProcess(database, relay.port, Path(folder, "log"), **how) as server:
@@ -92,6 +92,10 @@ def ratings_for_lenskit(club, scratch):
     ids, labels = zip(*FILMS, strict=True)
     np.savez(file := Path(scratch, "ratings.npz"), ids=ids, labels=labels, **peers.matrix_arguments(ratings))
     return file
+
+
+def show_waits(name, waits, must=""):
+    print(f"{name:34}{np.median(waits):9.0f}{np.percentile(waits, 99):10.0f}{must:>9}", flush=True)
 
 
 async def main(options, scratch):
@@ -137,13 +141,19 @@ async def main(options, scratch):
         ("all at once on an idle server", half, 0, ""),
     ):
         waits = await measure(scratch, load, club=bundled, warm_up=warm_up)
-        print(f"{name:34}{np.median(waits):9.0f}{np.percentile(waits, 99):10.0f}{must:>9}", flush=True)
+        show_waits(name, waits, must)
+    if options.postgres:
+        with on_postgres(bundled) as postgres:
+            theirs, _ = await measure(scratch, full, url=postgres.url)
+            waits = await measure(scratch, lambda *both: at_rate(*both, theirs / 2, options.seconds), url=postgres.url)
+        show_waits(f"PostgreSQL, at half of its {theirs:.0f}/s", waits)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--medium", type=Path, metavar="DB")
     parser.add_argument("--large", type=Path, metavar="DB")
+    parser.add_argument("--postgres", action="store_true", help="also on a throw-away PostgreSQL server")
     parser.add_argument("--seconds", type=float, default=30)
     peers.add_option(parser)
     with tempfile.TemporaryDirectory(prefix="mailbot-") as temporary:
