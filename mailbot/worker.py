@@ -39,13 +39,17 @@ class Batch(NamedTuple):
 
 class Worker:
     def __init__(self, club: Club, on_batch: Callable[[Batch], None]) -> None:
-        self.is_relieved = False  # then it leaves the mail to other workers
+        self.relieved_until = -math.inf  # by the monotonic clock; until then it leaves the mail to other workers
         self._club = club
         self._db = club.db
         self._on_batch = on_batch
         self._outcomes: list[str] = []
         self._woken = threading.Event()
         self._stopped = threading.Event()
+
+    @property
+    def is_relieved(self) -> bool:
+        return time.monotonic() < self.relieved_until
 
     def wake(self) -> None:
         self._woken.set()
@@ -111,7 +115,7 @@ class Worker:
 
     def _commit(self, writes: list[tuple[Mail, Write]], untried: list[Mail]) -> list[Mail]:
         """Store the results and claim the next batch in one transaction."""
-        db = self._db
+        db, known = self._db, len(self._outcomes)
         while True:
             try:
                 with db.transaction(durable=False):  # the courier waits for the disk, before any reply leaves
@@ -122,6 +126,7 @@ class Worker:
                     size = self._batch_size()
                     return inbox.claim(db, size, CLAIM_SECONDS) if size else []
             except StoreUnavailable as error:
+                del self._outcomes[known:]
                 if not writes or self._stopped.wait(1):
                     raise
                 _log.warning("%s; trying again", error)

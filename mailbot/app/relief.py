@@ -9,7 +9,7 @@ and are taken over.
 """
 
 import gc
-import math
+import logging
 import os
 import signal
 import subprocess
@@ -26,7 +26,7 @@ from mailbot import store
 from mailbot.app import start_logging
 from mailbot.pipeline import Club
 from mailbot.settings import Settings
-from mailbot.worker import Batch, Worker
+from mailbot.worker import CLAIM_SECONDS, Batch, Worker
 
 MOST = 4
 TICK_SECONDS = 0.5
@@ -35,6 +35,7 @@ STEADY = 20  # mails a second, so that one large import starts nothing
 QUIET = 10  # mails a second
 QUIET_SECONDS = 60
 
+_log = logging.getLogger(__name__)
 Child = subprocess.Popen[bytes]
 
 
@@ -47,7 +48,6 @@ class Relief:
         self._pipes = threading.Lock()  # so that none is closed while `wake` writes to it
         self._is_starting = False  # stays set after a child has failed to start, so that no other follows it
         self._batches = deque[Batch]()  # since the last tick
-        self._relieved_at = -math.inf
         self._stopped = threading.Event()
 
     def wake(self) -> None:
@@ -71,14 +71,11 @@ class Relief:
             batches = [self._batches.popleft() for _ in range(len(self._batches))]
             rate = sum(batch.mails for batch in batches) / TICK_SECONDS
             load = sum(batch.seconds for batch in batches) / TICK_SECONDS
-            self._children = [child for child in self._children if child.poll() is None]
+            self._drop_the_dead()
             if rate >= QUIET:
                 needed_at = time.monotonic()
             elif time.monotonic() > needed_at + QUIET_SECONDS:
                 self._dismiss()
-            if self.own_worker.is_relieved and time.monotonic() > self._relieved_at + TICK_SECONDS:
-                self.own_worker.is_relieved = False
-                self.own_worker.wake()
             is_short = load > BUSY * max(len(self._children), 1) and rate >= STEADY
             if is_short and len(self._children) < most and not self._is_starting:
                 with suppress(OSError):  # short of memory or processes, we go on as we are
@@ -88,6 +85,12 @@ class Relief:
     def _note(self, batch: Batch) -> None:
         self._batches.append(batch)
         self._on_batch(batch)
+
+    def _drop_the_dead(self) -> None:
+        dead = [child for child in self._children if child.poll() is not None]
+        for child in dead:
+            _log.warning("A relief worker has ended with status %d", child.returncode)
+        self._children = [child for child in self._children if child not in dead]
 
     def _start(self) -> None:
         self._is_starting = True
@@ -106,7 +109,7 @@ class Relief:
             if lines.readline():
                 self._is_starting = False
             for line in lines:
-                self._relieved_at, self.own_worker.is_relieved = time.monotonic(), True
+                self.own_worker.relieved_until = time.monotonic() + TICK_SECONDS
                 self._note(msgspec.json.decode(line, type=Batch))
 
     def _dismiss(self) -> None:
@@ -116,6 +119,9 @@ class Relief:
             assert child.stdin is not None
             child.stdin.close()
         for child in children:
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(CLAIM_SECONDS)
+            child.kill()  # if it is still there, its claims have run out
             child.wait()
 
 

@@ -61,6 +61,8 @@ class Postgres(Database):
         connection = psycopg.connect(self._url, autocommit=True, connect_timeout=10)
         # A server that hangs while it holds a lock must not stop the others for good.
         connection.execute("SET idle_in_transaction_session_timeout = '10min'")
+        # Nor must one whose machine has lost power, for the two hours that the system would take to notice.
+        connection.execute("SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 5")
         if self._is_serving:  # on each connection, as a lock ends with the one that took it
             connection.execute("SELECT pg_advisory_lock_shared(%s)", [SERVERS_LOCK])
         return connection

@@ -26,6 +26,7 @@ class SQLite(Database):
     def __init__(self, location: str) -> None:
         self.path = Path(location).expanduser().resolve()
         self.name = str(self.path)
+        self._flush_failed = False
         self._local = threading.local()
         self._opened: list[sqlite_utils.Database] = []
         # SQLite before 3.51.3 can corrupt a WAL when two connections write and checkpoint at once. These two locks
@@ -105,11 +106,17 @@ class SQLite(Database):
 
     def sync(self) -> None:
         """This flush is all that synchronous=FULL adds to NORMAL, but SQLite would keep other writers out meanwhile."""
+        # The next flush would succeed without the pages that a failed one has dropped. A checkpoint writes them anew.
+        if self._flush_failed:
+            if not self._empty_wal():
+                raise self._unavailable("a write to the disk has failed")
+            self._flush_failed = False
         try:
             # Closing a file drops this process's POSIX locks on it. SQLite holds none on the WAL.
             with Path(f"{self.path}-wal").open("r+b", buffering=0) as wal:
                 getattr(os, "fdatasync", os.fsync)(wal.fileno())
         except OSError as error:
+            self._flush_failed = True
             raise self._unavailable(error.strerror) from error
 
     @contextmanager
@@ -148,8 +155,12 @@ class SQLite(Database):
         return self.serving()
 
     def scrub(self) -> None:
+        self._empty_wal()
+
+    def _empty_wal(self) -> bool:
+        """False means that a reader was in the way."""
         with self._sole_writer():
-            self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         while self._opened:

@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from mailbot.app import relief
@@ -29,10 +31,24 @@ def test_relief_workers_end_with_the_server(relieved):
     assert [child.returncode for child in children] == [0, 0]
 
 
-def test_the_servers_own_worker_steps_in_when_they_die(relieved, monkeypatch):
+def test_the_servers_own_worker_steps_in_when_they_die(relieved, monkeypatch, caplog):
     bot, children = relieved
     monkeypatch.setattr(relief, "STEADY", float("inf"))
     for child in children:
         child.kill()
         child.wait()
     assert "Fargo" in bot.ask(ANN, "Fargo 8").text
+    eventually(lambda: caplog.text.count("A relief worker has ended") == 2)
+
+
+def test_one_that_hangs_at_its_dismissal_holds_up_no_mail(relieved, monkeypatch):
+    bot, (hung, healthy) = relieved
+    bot.settle()
+    hung.send_signal(signal.SIGSTOP)
+    monkeypatch.setattr(relief, "STEADY", float("inf"))
+    monkeypatch.setattr(relief, "QUIET", float("inf"))
+    monkeypatch.setattr(relief, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(relief, "CLAIM_SECONDS", 3)
+    eventually(lambda: healthy.poll() is not None)
+    assert "Fargo" in bot.ask(ANN, "Fargo 8").text
+    assert hung.wait(60) == -signal.SIGKILL

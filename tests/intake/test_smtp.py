@@ -219,4 +219,4 @@ def test_mail_is_not_acknowledged_before_it_is_on_disk(db, door, break_flushing,
         send(port, raw)
     monkeypatch.undo()
     send(port, raw)
-    assert inbox.depth(db).waiting == 1
+    assert inbox.depth(db).waiting == 1 and raw in db.path.read_bytes()  # and not only in a WAL that may have a gap
