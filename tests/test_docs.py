@@ -11,7 +11,7 @@ from mailbot.commands import COMMANDS
 from mailbot.settings import Settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
 
 
 def subcommands(group, prefix):
