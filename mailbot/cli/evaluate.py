@@ -57,7 +57,6 @@ def command(
     from mailbot.engine.algorithms import algorithm, names
     from mailbot.lab.evaluation import evaluate, tested_rows
     from mailbot.lab.protocols import reunited
-    from mailbot.lab.report import check_libraries, report_page
 
     wanted = names() if "all" in map(str.lower, chosen) else chosen or [settings.predictor]
     models = {model.name: model for model in map(algorithm, wanted)}
@@ -67,6 +66,8 @@ def command(
         raise click.UsageError("--test, --movies and --descriptions need --train.")
     _check_outputs([predictions, top, report], [train, test, movies, descriptions, Path(settings.db)])
     if report:
+        from mailbot.lab.report import check_libraries, report_page  # slow to import
+
         check_libraries()
 
     files = _load(settings, train, test, movies, descriptions)
